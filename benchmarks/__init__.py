@@ -1,0 +1,1 @@
+"""Times each feature beside its peers. Run `python -m benchmarks`."""
