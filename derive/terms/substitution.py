@@ -13,7 +13,7 @@ def substitute(term: Term, values: Mapping[Sym, Term] | Mapping[Term, Term]) -> 
     The variable of a derivative is replaced like any symbol, which is right for renaming only:
     take a derivative before putting a value in for its variable.
     """
-    return _substitute(term, {key: value for key, value in values.items()})
+    return _substitute(term, dict(values.items()))
 
 
 def _substitute(term: Term, values: dict[Term, Term]) -> Term:
