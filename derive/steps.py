@@ -92,11 +92,66 @@ class Typeset:
     latex: str
 
 
-Block = Step | Premise | Paragraph | Table | Listing | Typeset
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Series:
+    """Dots, a `line` through the points, `segments` between each pair of them, or a `path` of dots joined up.
+
+    `accent` picks the colour: 0 is for data, and 1, 2 and 3 for what is compared. A label goes in the legend.
+    `marks` are set beside the first points, one each, as x₀ and x₁ are beside Newton's iterates.
+    """
+
+    kind: Literal["points", "line", "segments", "path"]
+    points: tuple[Point, ...]
+    label: Value | None = None
+    accent: int = 0
+    dashed: bool = False
+    marks: tuple[Value, ...] = ()
+
+
+@dataclass(frozen=True)
+class Contours:
+    """Level curves of a function whose value at (x[j], y[i]) is z[i][j]. Without `levels`, some are chosen."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    z: tuple[tuple[float, ...], ...]
+    levels: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One pair of axes, with its layers drawn in order. Limits that are not given are those that hold every layer."""
+
+    layers: tuple[Series | Contours, ...]
+    x_label: Value
+    y_label: Value
+    title: Value | None = None
+    x_limits: Point | None = None
+    y_limits: Point | None = None
+    x_axis: bool = False
+    """Draws the line y = 0."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Panels side by side. `name` is part of its file name: lower-case words with hyphens."""
+
+    name: str
+    caption: Phrase | None
+    panels: tuple[Panel, ...]
+
+
+Block = Step | Premise | Paragraph | Table | Listing | Typeset | Figure
 """Neighbouring steps and premises form one display."""
 
 
 @dataclass(frozen=True)
 class Section:
+    """One that has `own_page`, as the solution of an exercise does, starts a new page and has it to itself."""
+
     title: Phrase | None
     blocks: tuple[Block, ...]
+    own_page: bool = False
