@@ -1,0 +1,102 @@
+"""Decides whether a function really vanishes at a point, and what kind of stationary point a vanishing gradient marks.
+
+No test here has an absolute tolerance on the function's value: 10⁻²⁰(x − 1) is small everywhere and has one root, and
+eˣ gets smaller than any tolerance and has none. Moving from point to point is left to `iteration`.
+"""
+
+import numpy as np
+
+from numeric.arrays import Floats
+from numeric.calls import Field, length
+from numeric.trace import Stationary
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+def within_rounding(value: Floats, jacobian: Floats, x: Floats, roundings: int = 1) -> np.ndarray:
+    """For each component, whether rounding x alone could account for its value."""
+    return np.asarray(np.abs(value) <= roundings * EPSILON * (np.abs(jacobian) @ np.abs(x)))
+
+
+def within_noise(function: Field, derivative: Field, x: Floats, step: Floats) -> bool:
+    """Whether the value at x is no more than the function's own rounding errors, as near a multiple root.
+
+    Over a small part of Newton's step a smooth function follows its derivative closely. One that does not is noise.
+    """
+    value, jacobian = function(x), derivative(x)
+    quiet = within_rounding(value, jacobian, x, 32)
+    for part in (1 / 16, -1 / 16, 1 / 23, -1 / 23):
+        near = x + part * step
+        surprise = function(near) - value - (jacobian + derivative(near)) @ (near - x) / 2
+        quiet |= np.abs(surprise) >= np.abs(part * value) / 2
+    return bool(quiet.all())
+
+
+def is_isolated(function: Field, x: Floats, direction: Floats) -> bool:
+    """Whether the function is far larger on both sides of x. A tail that rounds to 0 is not, and nor is a pole."""
+    if not direction.any():
+        direction = np.sqrt(np.arange(2.0, len(x) + 2))
+    direction = direction / length(direction)
+    floor = max(100 * length(function(x)), 1e-300)
+    for distance in (*(length(x) * np.array([1e-8, 1e-4, 1e-2, 1e-1])), 1e-4, 1e-1, 1.0):
+        sides = [length(function(x + sign * distance * direction)) for sign in (-1, 1)]
+        # At the edge of the domain there is only one side.
+        defined = [side for side in sides if not np.isnan(side)]
+        if defined and min(defined) > floor:
+            return True
+    return False
+
+
+def is_singular(matrix: Floats) -> bool:
+    """Whether the matrix is singular to within rounding, whatever the units of its rows and columns."""
+    for axis in (1, 0):
+        sizes = np.abs(matrix).max(axis=axis, keepdims=True)
+        if not sizes.all():
+            return True
+        matrix = matrix / sizes
+    values = np.linalg.svd(matrix, compute_uv=False)
+    return bool(values[-1] <= 2 * EPSILON * values[0])
+
+
+def classify(gradient: Field, hessian: Field, x: Floats, last_step: Floats) -> Stationary:
+    """The kind of the stationary point that x approximates.
+
+    The second-derivative test counts only if the Hessian holds steady over the points that x could stand for: just
+    beside 0, x³ has a positive second derivative.
+    """
+    doubt = np.clip(10 * last_step, -1e-3 * np.abs(x), 1e-3 * np.abs(x)) if last_step.any() else 1e-7 * x
+    doubt = np.where(np.abs(x) < 10 * np.abs(last_step), np.copysign(3 * x, last_step), doubt)
+    here, *beside = (_curvatures(hessian(point)) for point in (x, x + doubt, x - doubt))
+    signs = [int(sign) if all(sign == other[j] for other in beside) else 0 for j, sign in enumerate(here)]
+    if len(x) == 1 and not (signs[0] and _is_steady(hessian, x, doubt)):
+        return _by_slopes(gradient, x)
+    if min(signs) < 0 < max(signs):
+        return Stationary.SADDLE
+    if not all(signs) or not _is_steady(hessian, x, doubt):
+        return Stationary.UNDETERMINED
+    return Stationary.MINIMUM if signs[0] > 0 else Stationary.MAXIMUM
+
+
+def _curvatures(hessian: Floats) -> Floats:
+    """The signs of the eigenvalues in rising order, with 0 for those that rounding could explain."""
+    if not np.isfinite(hessian).all():
+        return np.zeros(len(hessian))
+    units = np.sqrt(np.abs(np.diag(hessian)))
+    units[units == 0] = 1
+    scaled = hessian / units / units[:, None]
+    values = np.linalg.eigvalsh((scaled + scaled.T) / 2)
+    return np.where(np.abs(values) > 8 * len(values) * EPSILON * length(values), np.sign(values), 0.0)
+
+
+def _is_steady(hessian: Field, x: Floats, doubt: Floats) -> bool:
+    ratios = (np.linalg.eigvals(np.linalg.solve(hessian(x), hessian(x + sign * doubt))) for sign in (-1, 1))
+    return all(np.abs(ratio - 1).max() < 0.5 for ratio in ratios)
+
+
+def _by_slopes(gradient: Field, x: Floats) -> Stationary:
+    """In one variable the slopes on either side settle what the second derivative cannot."""
+    size = length(x) if length(x) > 1e-4 else 1.0
+    seen = {tuple(np.sign([gradient(x - size * gap)[0], gradient(x + size * gap)[0]])) for gap in (1e-3, 3e-3, 1e-2)}
+    kinds = {(-1, 1): Stationary.MINIMUM, (1, -1): Stationary.MAXIMUM}
+    kinds |= {(1, 1): Stationary.SADDLE, (-1, -1): Stationary.SADDLE}
+    return kinds.get(seen.pop(), Stationary.UNDETERMINED) if len(seen) == 1 else Stationary.UNDETERMINED
