@@ -1,12 +1,17 @@
 """The kernel: all that must be trusted. It imports `derive.terms` and python-flint, never SymPy.
 
-judge(claim: Relation, context: Context = Context(), *, search: bool = True) -> Verdict
-combine(claim: Relation, combination: Sequence[tuple[Term, Relation]], context) -> Verdict
-normal(term: Term, context) -> Term
-unfold(term: Term, context) -> Term
-evaluate(term: Term, values: Mapping[Sym, Term], context) -> Term
+Read it in this order:
+
+    unfolding, calculus         definitions are put in and derivatives taken
+    survey, conditions, signs   what each symbol is, where a term has a value, which signs show
+    ratios, functions, words, blocks, summation, algebra      the normal form
+    proof                       when a normal form is zero, given the facts
+    evaluation, sampling, search                              exact values, examples and counterexamples
+    judgement                   the verdict
 """
 
+from derive.kernel.judgement import combine, judge
+from derive.kernel.services import evaluate, examples, normal, unfold
 from derive.kernel.verdict import Status, Verdict, Witness
 
-__all__ = ["Status", "Verdict", "Witness"]
+__all__ = ["Status", "Verdict", "Witness", "combine", "evaluate", "examples", "judge", "normal", "unfold"]

@@ -1,0 +1,311 @@
+"""The value of an unfolded term at one point: exact rationals, or intervals once exp, log or a root comes in.
+
+It shares nothing with the algebra. Where an interval is too wide to tell, the term has no value at that point.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import Any
+
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
+
+from derive import terms as t
+from derive.errors import InputError
+from derive.kernel.calculus import Delta, Where
+from derive.kernel.conditions import is_root
+from derive.kernel.limits import MAX_BITS, Budget
+from derive.kernel.ratios import fraction, rational
+from derive.kernel.survey import Survey, indexed_sizes
+from derive.terms import ONE, SCALAR, Dim, Relation, Shape, Sym, Term
+
+Value = Any
+"""An `fmpq` or `arb` for a number, an `fmpq_mat` or `arb_mat` otherwise."""
+
+PRECISION = 400
+"""Bits. Two intervals agree if they overlap and are narrower than `TOLERANCE`, relative to their size."""
+TOLERANCE = fmpq(1, 2**200)
+
+
+class NoValue(InputError):
+    """The term has no value at this point."""
+
+
+def coefficients_of(function: str) -> Sym:
+    """An arbitrary function is tried as a polynomial, whose coefficients are one more unknown."""
+    return Sym(f"{function}()", Shape.of(5))
+
+
+def entries(value: Value) -> list[Value]:
+    return value.entries() if isinstance(value, fmpq_mat | arb_mat) else [value]
+
+
+def matrix(rows: int, cols: int, cells: list[Value]) -> Value:
+    return (arb_mat if any(isinstance(cell, arb) for cell in cells) else fmpq_mat)(rows, cols, cells)
+
+
+def _scaled(value: Value, factor: Value) -> Value:
+    return (arb_mat(value) if isinstance(factor, arb) and isinstance(value, fmpq_mat) else value) * factor
+
+
+def sign_of(number: Value) -> int:
+    """0 also for an interval about zero that is narrow enough."""
+    if number > 0 or number < 0:
+        return 1 if number > 0 else -1
+    if isinstance(number, arb) and not number.rad() < TOLERANCE:
+        raise NoValue("an interval is too wide to tell")
+    return 0
+
+
+class Evaluation:
+    def __init__(self, survey: Survey, values: dict[Sym, Value], budget: Budget) -> None:
+        self.survey, self.values, self.budget = survey, values, budget
+        self.beyond: dict[t.Entry, Value] = {}
+        """Entries such as x_0 and x_{n+1}, of data that is never used as a whole vector."""
+        self.draw_beyond: Callable[[Sym], Value] | None = None
+        self.bound: dict[Sym, fmpq] = {}
+        self.known: dict[object, Value] = {}
+        self.empty_sum = False
+
+    def size(self, dim: Dim) -> int:
+        size = dim.constant + sum(int(self.values[Sym(letter)]) for letter in dim.letters)
+        if size < 1:
+            raise NoValue(f"{dim} is not a size")
+        return size
+
+    def whole(self, term: Term) -> int:
+        value = self(term)
+        if not isinstance(value, fmpq) or value.q != 1:
+            raise NoValue(f"{term} is not a whole number")
+        return int(value.p)
+
+    def at(self, index: Sym, points: Iterator[int] | range | list[int]) -> Iterator[None]:
+        """Yields once for each point, with the index bound to it."""
+        outer = self.bound
+        try:
+            for point in points:
+                self.bound = {**outer, index: fmpq(point)}
+                yield
+        finally:
+            self.bound = outer
+
+    def __call__(self, term: Term) -> Value:
+        if isinstance(term, Sym):
+            return self.bound[term] if term in self.bound else self.values[term]
+        if isinstance(term, t.Num):
+            return rational(term.value)
+        key = (term, *[(index, int(point)) for index, point in self.bound.items() if index in term.free])
+        value = self.known.get(key)
+        if value is None:
+            self.budget.spend()
+            value = self._rule(term)
+            if isinstance(value, fmpq_mat | arb_mat):
+                self.budget.spend(value.nrows() * value.ncols() // 16)
+                value = value[0, 0] if term.shape == SCALAR else value
+            self.known[key] = value
+        return value
+
+    def _matrix(self, term: Term) -> Value:
+        return matrix(1, 1, [self(term)]) if term.shape == SCALAR else self(term)
+
+    def _rule(self, term: Term) -> Value:
+        match term:
+            case t.Entry():
+                return self._entry(term)
+            case t.Add(parts):
+                return reduce(add, map(self, parts))
+            case t.Neg(arg):
+                return -self(arg)
+            case t.Mul(factors):
+                numbers, chain = t.split_product(factors)
+                if numbers == [term]:
+                    numbers, chain = [], list(factors)
+                return reduce(_scaled, map(self, chain + numbers))
+            case t.Pow(base, exponent):
+                return self._power(base, exponent)
+            case t.Div(top, bottom):
+                return _scaled(self(top), self._inverse(bottom))
+            case t.Binder():
+                return self._sum(term)
+            case t.Transpose(arg):
+                return self._matrix(arg).transpose()
+            case t.Norm(arg):
+                return _sqrt(sum(entry * entry for entry in entries(self(arg))))
+            case t.Call("tr", arg):
+                square = self._matrix(arg)
+                return sum(square[k, k] for k in range(square.nrows()))
+            case t.Call("det", arg):
+                return self._matrix(arg).det()
+            case t.Call(name, arg):
+                return _call(name, self(arg))
+            case t.Apply():
+                return self._application(term)
+            case t.Matrix(rows):
+                blocks = [[self._matrix(cell).tolist() for cell in row] for row in rows]
+                lines = [[x for block in line for x in block] for row in blocks for line in zip(*row, strict=True)]
+                return matrix(len(lines), len(lines[0]), [x for line in lines for x in line])
+            case t.Const(name):
+                return arb.pi() if name == "pi" else arb.const_e()
+            case Where(value, guard):
+                self(guard)
+                return self(value)
+            case Delta(first, second):
+                return fmpq(self.whole(first) == self.whole(second))
+        return self._constant(term)
+
+    def _constant(self, term: Term) -> Value:
+        rows, cols = map(self.size, term.shape)
+        self.budget.spend(rows * cols // 16)
+        match term:
+            case t.Identity():
+                return fmpq_mat(rows, cols, [int(j == k) for j in range(rows) for k in range(cols)])
+            case t.Ones():
+                return fmpq_mat(rows, 1, [1] * rows)
+            case t.Zero():
+                return fmpq_mat(rows, cols)
+            case t.Unit(index) if 1 <= (place := self.whole(index)) <= rows:
+                return fmpq_mat(rows, 1, [int(k + 1 == place) for k in range(rows)])
+        raise NoValue("an index is outside its vector")
+
+    def _entry(self, entry: t.Entry) -> Value:
+        base = self._matrix(entry.base)
+        places = [self.whole(index) - 1 for index in entry.indices]
+        if entry.base.shape.rows == ONE and len(places) == 1:
+            places = [0, *places]
+        if not all(0 <= place < size for place, size in zip(places, (base.nrows(), base.ncols()), strict=False)):
+            return self._beyond(entry)
+        if len(places) == 2 or entry.shape == SCALAR:
+            return base[places[0], places[1] if len(places) == 2 else 0]
+        return matrix(base.ncols(), 1, [base[places[0], k] for k in range(base.ncols())])
+
+    def _beyond(self, entry: t.Entry) -> Value:
+        point = t.Entry(entry.base, tuple(t.num(self.whole(index)) for index, _ in indexed_sizes(entry)))
+        if point not in self.beyond:
+            if self.draw_beyond is None or not isinstance(entry.base, Sym) or entry.shape != SCALAR:
+                raise NoValue(f"{entry.base} has no entry {point}")
+            self.beyond[point] = self.draw_beyond(entry.base)
+        return self.beyond[point]
+
+    def _sum(self, term: t.Binder) -> Value:
+        lower, upper = self.whole(term.lower), self.whole(term.upper)
+        self.budget.spend(max(0, upper - lower))
+        skip = self.whole(term.skip) if isinstance(term, t.Sum) and term.skip is not None else None
+        points = [point for point in range(lower, upper + 1) if point != skip]
+        if not points:
+            self.empty_sum |= term.free.isdisjoint(self.bound)
+            if isinstance(term, t.Mean):
+                raise NoValue("a mean is taken of nothing")
+            return self(t.zero(term.shape))
+        total = reduce(add, [self(term.body) for _ in self.at(term.index, points)])
+        return _scaled(total, fmpq(1, len(points))) if isinstance(term, t.Mean) else total
+
+    def _inverse(self, term: Term) -> Value:
+        value = self(term)
+        if term.shape == SCALAR:
+            if value > 0 or value < 0:
+                return 1 / value
+            raise NoValue(f"{term} is zero")
+        try:
+            return value.inv()
+        except ZeroDivisionError:
+            raise NoValue(f"{term} has no inverse") from None
+
+    def _power(self, base: Term, exponent: Term) -> Value:
+        value, power = self(base), self(exponent)
+        if base.shape != SCALAR or self.survey.is_whole(exponent, self.bound.keys()):
+            times = self.whole(exponent)
+            return _whole_power(self._inverse(base) if times < 0 else value, abs(times))
+        if is_root(literal := t.number_in(exponent)) and literal is not None:
+            return _whole_power(_sqrt(value), literal.numerator)
+        if not value > 0:
+            raise NoValue(f"{base} is not positive")
+        if isinstance(power, fmpq) and power.q == 1:
+            return _whole_power(1 / value if power < 0 else value, abs(int(power.p)))
+        return _finite(arb(value) ** arb(power))
+
+    def _application(self, call: t.Apply) -> Value:
+        """f(u₁, u₂, …) is tried as P(u₁) + 2P(u₂) + …, for a polynomial P."""
+        polynomial = fmpq_poly(entries(self.values[coefficients_of(call.name)]))
+        for _ in range(call.primes):
+            polynomial = polynomial.derivative()
+        inputs = [entry for arg in call.args for entry in entries(self(arg))]
+        pieces = [
+            (k + 1) * reduce(lambda total, c: total * u + c, reversed(polynomial.coeffs()), fmpq(0))
+            for k, u in enumerate(inputs)
+        ]
+        size, side = len(pieces), call.args[0].shape.rows
+        if call.result == SCALAR:
+            return sum(pieces)
+        if call.result == Shape(side, ONE) and size == self.size(side):
+            return matrix(size, 1, pieces)
+        if call.result == Shape(side, side) and size == self.size(side):
+            return matrix(size, size, [piece if j == k else 0 for j, piece in enumerate(pieces) for k in range(size)])
+        raise NoValue(f"the kernel cannot make up a function like {call}")
+
+    def holds(self, relation: Relation, certainly: bool = False) -> bool:
+        """Intervals that overlap count as equal, unless the relation has to hold `certainly`."""
+        gap = self._matrix(relation.left) - self._matrix(relation.right)
+        if relation.sign in "≻⪰":
+            if isinstance(gap, arb_mat):
+                raise NoValue("definiteness is tested on exact matrices only")
+            # The eigenvalues are not negative exactly if the characteristic polynomial alternates in sign.
+            alternating = [c * (-1) ** k for k, c in enumerate(reversed(gap.charpoly().coeffs()))]
+            return gap == gap.transpose() and all(c > 0 or (c == 0 and relation.sign == "⪰") for c in alternating)
+        scale = 1 + sum(abs(x) for x in entries(self(relation.left))) if isinstance(gap, arb_mat) else 1
+        signs = [sign_of(x / scale) for x in gap.entries()]
+        blurred = any(isinstance(x, arb) and 0 in x and not x.is_zero() for x in gap.entries())
+        if blurred and (certainly or relation.sign in "≠<>"):
+            raise NoValue("intervals cannot show that two numbers are equal")
+        if relation.sign == "≠":
+            return any(signs)
+        return set(signs) <= {"=": {0}, ">": {1}, "≥": {0, 1}, "<": {-1}, "≤": {-1, 0}}[relation.sign]
+
+
+def _whole_power(value: Value, times: int) -> Value:
+    bits = max(1 if isinstance(entry, arb) else entry.height_bits() for entry in entries(value))
+    if times * (bits + len(entries(value))) > MAX_BITS:
+        if isinstance(value, fmpq | arb) and times.bit_length() < 64:
+            return _finite(arb(value) ** times)
+        raise NoValue("a number in the formula is too large to compute")
+    return value**times
+
+
+def _sqrt(value: Value) -> Value:
+    if not value >= 0:
+        raise NoValue("a root is taken of a negative number")
+    if isinstance(value, fmpq) and value.p.is_square() and value.q.is_square():
+        return value.sqrt()
+    return arb(value).sqrt()
+
+
+def _call(name: str, value: Value) -> Value:
+    if name in ("sqrt", "abs"):
+        return _sqrt(value) if name == "sqrt" else abs(value)
+    if name == "log" and not value > 0:
+        raise NoValue("a logarithm is taken of a number that is not positive")
+    if isinstance(value, fmpq) and value == (name == "log"):
+        return fmpq(name in ("exp", "cos", "cosh"))
+    return _finite(getattr(arb(value), "atan" if name == "arctan" else name)())
+
+
+def _finite(value: arb) -> arb:
+    if not value.is_finite():
+        raise NoValue("a number in the formula is too large to compute")
+    return value
+
+
+def shown(value: Value, digits: int = 6) -> Term:
+    """A value as a term; an interval as a decimal."""
+    if isinstance(value, fmpq_mat | arb_mat):
+        return t.Matrix(tuple(tuple(shown(entry, digits) for entry in row) for row in value.tolist()))
+    if isinstance(value, fmpq) and value.height_bits() < 2000:
+        return t.num(fraction(value))
+    interval = arb(value)
+    if 0 in interval:
+        return t.NOUGHT
+    mantissa, _, exponent = abs(interval).mid().str(digits, radius=False).partition("e")
+    size: Term = t.Num(Fraction(mantissa), mantissa)
+    if exponent:
+        size = t.mul(size, t.power(t.num(10), int(exponent)))
+    return size if interval > 0 else t.Neg(size)

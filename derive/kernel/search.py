@@ -1,0 +1,114 @@
+"""Looks for an example at which a claim has a value, and for a counterexample that a student can check by hand."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from flint import arb, fmpq
+
+from derive import terms as t
+from derive.errors import TooLarge
+from derive.kernel.evaluation import Evaluation, NoValue, coefficients_of, entries, shown
+from derive.kernel.ratios import fraction
+from derive.kernel.sampling import STYLES, Sampler, moved
+from derive.kernel.survey import Survey
+from derive.kernel.verdict import Witness
+from derive.terms import Relation, Sym, Term
+
+LEVELS = (2, 3, 1, 4, 5, 7, 11)
+"""The largest size at each stage. Two points convince more than one, and some false identities hold up to 2×2."""
+MAX_SHRUNK = 40
+"""Entries of a counterexample that are made smaller one by one."""
+
+
+class Search:
+    def __init__(self, claim: Relation, survey: Survey, facts: Sequence[Relation]) -> None:
+        self.claim, self.survey = claim, survey
+        self.sampler = Sampler(survey, facts)
+        self.sampler.used_whole |= {claim.left, claim.right}
+        self.tied = any(
+            fact.sign == "=" and (fact.left.free | fact.right.free) & {*survey.counts} >= {fact.left} for fact in facts
+        )
+        self.obstacle = "the declarations could not be met together"
+        self.agreed: list[Evaluation] = []
+
+    def points(self, levels: Sequence[int], styles: Sequence[str]) -> Iterator[Evaluation]:
+        for level in levels:
+            for sizes in self.sampler.sizes(level):
+                for style in styles if level < 7 or len(sizes) < 2 else styles[1::3]:
+                    if (point := self.sampler.point(sizes, style)) is not None:
+                        yield point
+
+    def _outcome(self, point: Evaluation) -> bool | None:
+        """Whether the claim holds at the point; None if it has no value there."""
+        try:
+            holds = point.holds(self.claim)
+            return holds if not point.beyond or self.sampler.admits(point) else None
+        except NoValue as error:
+            self.obstacle = str(error)
+            return None
+
+    def is_general(self, point: Evaluation) -> bool:
+        """A condition that only 1×1 matrices, equal sizes or empty sums meet is not met in general."""
+        sizes = [int(point.values[letter]) for letter in self.survey.dimensions]
+        return not point.empty_sum and (self.tied or (1 not in sizes and len(set(sizes)) == len(sizes)))
+
+    def example(self, conditions: Sequence[Relation]) -> Evaluation | None:
+        """A general point at which both sides have a value and these further conditions hold."""
+        least = max(3, len(self.survey.counts) + 1)
+        levels = (least, least + 2, least + 4, 2, *self.sampler.levels_named(), 12, 1)
+        with suppress(TooLarge):
+            for point in self.points(levels, ("positive", "whole", "fraction", "wide", "negative", "near")):
+                if self.is_general(point) and self._outcome(point) is not None and self.is_general(point):
+                    with suppress(NoValue, KeyError):
+                        if all(point.holds(condition) for condition in conditions):
+                            return point
+        return None
+
+    def counterexample(self) -> Evaluation | None:
+        levels = (*LEVELS, *self.sampler.levels_named()) if self.sampler.unknowns or self.survey.counts else (1,)
+        try:
+            for point in self.points(levels, STYLES):
+                outcome = self._outcome(point)
+                if outcome is False:
+                    return point
+                if outcome:
+                    self.agreed.append(point)
+        except TooLarge as error:
+            self.obstacle = str(error)
+        return None
+
+    def shrunk(self, point: Evaluation) -> Evaluation:
+        """The counterexample with as many of its numbers made 0, 1 or 2 as leave it one."""
+        places = [(u, k, x) for u in self.sampler.unknowns for k, x in enumerate(entries(point.values[u]))]
+        with suppress(TooLarge):
+            for unknown, place, old in places[:MAX_SHRUNK] if not self.sampler.commuting else []:
+                for new in map(fmpq, (0, 1, -1, 2)):
+                    if new == old:
+                        break
+                    trial = self.sampler.evaluation(moved(point.values, unknown, place, new - old))
+                    trial.beyond = dict(point.beyond)
+                    with suppress(NoValue):
+                        if self._outcome(trial) is False and self.sampler.admits(trial):
+                            point = trial
+                            break
+        return point
+
+    def values(self, point: Evaluation) -> list[tuple[Term, Term]]:
+        symbols = [*self.survey.counts, *self.survey.indices, *self.survey.unknowns]
+        values: list[tuple[Term, Term]] = [(symbol, shown(point.values[symbol])) for symbol in symbols]
+        values += [(entry, shown(value)) for entry, value in point.beyond.items()]
+        for name in self.survey.functions:
+            coefficients, variable = entries(point.values[coefficients_of(name)]), Sym("t")
+            powers = [t.UNITY, *[t.power(variable, k) for k in range(1, len(coefficients))]]
+            pieces = [t.mul(t.num(fraction(c)), power) for c, power in zip(coefficients, powers, strict=True)]
+            values.append((t.Apply(name, (variable,)), t.add(*reversed(pieces))))
+        return values
+
+    def witness(self, point: Evaluation) -> Witness:
+        left, right = point(self.claim.left), point(self.claim.right)
+        digits = next((d for d in (6, 12, 24, 48) if shown(left, d) != shown(right, d)), 100)
+        sides = shown(left, digits), shown(right, digits)
+        inexact = any(isinstance(x, arb) for x in entries(left) + entries(right)) or any(
+            isinstance(part, t.Num) and part.text for side in sides for part in side.walk()
+        )
+        return Witness(tuple(self.values(point)), *sides, exact=not inexact)

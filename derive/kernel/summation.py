@@ -1,0 +1,203 @@
+"""Sums: multiply the summand out, take out what does not depend on the index, and name what is left.
+
+What is left is a monomial, perhaps over a denominator. In turn:
+- Σᵢ δᵢₖ f(i) is f(k), if k is known to be in the range;
+- over a whole vector, Σᵢ eᵢeᵢᵀ = I, which is the bridge from Σxᵢyᵢ to xᵀy;
+- a range that differs from 1…n by a few terms becomes 1…n and those terms, if they are sure to exist;
+- otherwise it is an atom, and its range is part of what it is.
+Indices are not shifted, so a sum that telescopes is left to testing.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce
+from itertools import count
+from typing import NamedTuple
+
+from derive import terms as t
+from derive.kernel.blocks import MAX_ENTRIES
+from derive.kernel.conditions import conditions
+from derive.kernel.ratios import Polynomial, Ratio
+from derive.kernel.survey import Survey
+from derive.kernel.words import Poly, Word, Words, total
+from derive.terms import SCALAR, UNITY, Sym, Term
+
+
+class Span(NamedTuple):
+    """A range in normal form."""
+
+    lower: Term
+    upper: Term
+    skip: Term | None = None
+
+
+class Summation:
+    def __init__(self, words: Words, survey: Survey, poly: Callable[[Term], Poly]) -> None:
+        self.words, self.field, self.survey, self.poly = words, words.field, survey, poly
+        self.numbers: dict[Span, int] = {}
+        self.spans: dict[Term, Span] = {}
+        self.denominators: dict[Sym, Polynomial] = {}
+        """Sums over one range share one denominator, or Σ 1/(1+e) + Σ e/(1+e) would not be n."""
+        self.grown = False
+
+    def span(self, lower: Term, upper: Term, skip: Term | None = None) -> Span:
+        return Span(self._tidy(lower), self._tidy(upper), skip and self._tidy(skip))
+
+    def _tidy(self, term: Term) -> Term:
+        return term if isinstance(term, Sym | t.Num) else self.field.term(self.words.scalar(term))
+
+    def index(self, span: Span, taken: frozenset[Sym]) -> Sym:
+        """An index whose name tells its range, so that whatever is learnt about it holds wherever it recurs."""
+        number = self.numbers.setdefault(span, len(self.numbers))
+        index = next(index for k in count() if (index := Sym(f"i_{{{number},{k}}}")) not in taken)
+        self.spans[index] = span
+        if (least := self.survey.least(span.lower)) is not None:
+            self.survey.minimum[index] = least
+        return index
+
+    def length(self, span: Span) -> Term | None:
+        """The number of terms, if no choice of the counts makes the formula for it negative."""
+        length = self._tidy(t.add(span.upper, t.neg(span.lower), UNITY))
+        return length if span.skip is None and self.survey.never_negative(length) else None
+
+    def _within(self, index: Term, span: Span) -> bool:
+        if span.skip is not None:
+            return False
+        if isinstance(index, Sym) and index in self.survey.indices:
+            return self.span(*self.survey.indices[index]) == span
+        if index in self.spans:
+            return self.spans[index][:2] == span[:2]
+        gaps = t.sub(index, span.lower), t.sub(span.upper, index)
+        return self.survey.is_whole(index) and all(self.survey.never_negative(self._tidy(gap)) for gap in gaps)
+
+    def over(self, summand: Poly, index: Sym) -> Poly:
+        return total(
+            (self._monomial(exponents, bottom, word, index), coefficient)
+            for word, ratio in summand.items()
+            for exponents, bottom, coefficient in self._pieces(ratio, index)
+        )
+
+    def _pieces(self, ratio: Ratio, index: Sym) -> Iterator[tuple[dict[int, int], Polynomial, Ratio]]:
+        field = self.field
+        fixed, moving = ratio.bottom, field.unit
+        if places := field.depending(ratio.bottom, index):
+            fixed = reduce(lambda a, b: a.gcd(b), [c for _, c in field.split(ratio.bottom, places)])
+            moving = ratio.bottom / fixed
+        for top, bottom in self._over_shared_denominator(ratio.top, moving, index):
+            for exponents, coefficient in field.split(top, field.depending(top, index)):
+                yield exponents, bottom, Ratio(coefficient, fixed)
+
+    def _over_shared_denominator(
+        self, top: Polynomial, bottom: Polynomial, index: Sym
+    ) -> list[tuple[Polynomial, Polynomial]]:
+        if len(bottom) == 1 or any(
+            len(self.spans.keys() & self.field.terms[k].free - {index}) for k in self.field.present(bottom)
+        ):
+            return [(top, bottom)]
+        monomial = bottom.term_content()
+        own = bottom / monomial
+        old = self.denominators.get(index, own / own.leading_coefficient())
+        shared = self.denominators[index] = old * (own / old.gcd(own)) / own.leading_coefficient()
+        self.grown |= shared != old
+        quotient, remainder = divmod(top * (shared / own), shared)
+        return [(part, below) for part, below in ((quotient, monomial), (remainder, monomial * shared)) if part]
+
+    def _monomial(self, exponents: dict[int, int], bottom: Polynomial, word: Word, index: Sym) -> Poly:
+        field, words, span = self.field, self.words, self.spans[index]
+        ratio = Ratio(field.monomial(exponents), bottom)
+        moving = [k for k, letter in enumerate(word) if index in words.letters[letter].term.free]
+        if not moving and ratio.constant is not None and (length := self.length(span)) is not None:
+            return total([({word: ratio}, words.scalar(length))])
+        if bottom.is_one() and (contracted := self._contracted(exponents, word, index)) is not None:
+            return contracted
+        start, end = (moving[0], moving[-1] + 1) if moving else (0, 0)
+        inner = self._irreducible(ratio, word[start:end], index)
+        return total((words.simplified(word[:start] + w + word[end:]), c) for w, c in inner.items())
+
+    def _irreducible(self, ratio: Ratio, word: Word, index: Sym) -> Poly:
+        field, words, span = self.field, self.words, self.spans[index]
+        body = t.mul(field.term(ratio), words.word_term(word))
+        for place in field.present(ratio.top):
+            if (point := self._picked(place, index)) is not None and self._within(point, span):
+                return self.poly(t.substitute(body, {index: point}))
+        whole = t.Sum(body, index, *span)
+        if (moved := self._from_one_to_n(whole)) is not None:
+            return self.poly(moved)
+        if self.index(span, whole.free) != index:
+            return self.poly(whole)
+        key = ("sum", index, ratio.key, word)
+        if body.shape == SCALAR:
+            return {(): field.atom(key, lambda: whole)}
+        return {(words.letter(key, lambda: whole, symmetric=words.flip(word) == word),): field.one}
+
+    def _word(self, place: int) -> Word:
+        match self.field.keys[place]:
+            case ("word", tuple(word)):
+                return word
+        return ()
+
+    def _picked(self, place: int, index: Sym) -> Term | None:
+        """The k, if this atom is δᵢₖ."""
+        match [self.words.upright(letter) for letter in self._word(place)]:
+            case [t.Unit(first), t.Unit(second)] if index in (first, second):
+                other = second if first == index else first
+                return None if index in other.free else other
+        return None
+
+    def _contracted(self, exponents: dict[int, int], word: Word, index: Sym) -> Poly | None:
+        """Σᵢ eᵢ = 1 and Σᵢ eᵢeᵢᵀ = I, if the index is in one or two unit vectors and nowhere else."""
+        words = self.words
+        numbers = [self._word(place) for place, exponent in exponents.items() for _ in range(exponent)]
+        moving = [k for w in (*numbers, word) for k in w if index in words.letters[k].term.free]
+        if not all(numbers) or len(moving) not in (1, 2) or any(self._picked(k, index) for k in exponents):
+            return None
+        unit = words.upright(moving[0])
+        if not isinstance(unit, t.Unit) or unit.index != index or words.upright(moving[-1]) != unit:
+            return None
+        if self.spans[index] != self.span(UNITY, t.count(unit.size)):
+            return None
+        column = min(moving[0], words.letters[moving[0]].flipped)
+        row = words.letters[column].flipped
+        if len(moving) == 1:
+            vector: Word = (words.ones(unit.size),)
+        elif not numbers:
+            return words.simplified(tuple(letter for letter in word if letter not in moving))
+        elif (source := numbers.pop())[0] == row and source[-1] == column:
+            return total([({word: self.field.one}, words.trace({source[1:-1]: self.field.one}, unit.size))])
+        else:
+            vector = source[1:] if source[0] == row else words.flip(source[:-1])
+
+        def filled(w: Word) -> Word:
+            return sum((vector if k == column else words.flip(vector) if k == row else (k,) for k in w), ())
+
+        return total([(words.simplified(filled(word)), words.number(filled(numbers[0])) if numbers else None)])
+
+    def _from_one_to_n(self, whole: t.Sum) -> Term | None:
+        body, index, lower, upper = whole.body, whole.index, whole.lower, whole.upper
+
+        def at(point: Term) -> Term:
+            return t.substitute(body, {index: point})
+
+        def always_exists() -> bool:
+            return not any(index in condition.left.free for condition in conditions([body], self.survey))
+
+        if whole.skip is not None:
+            if self._within(whole.skip, Span(lower, upper)) and always_exists():
+                return t.sub(replace(whole, skip=None), at(whole.skip))
+            return None
+        first = t.number_in(lower)
+        last = int(t.number_in(upper.terms[-1]) or 0) if isinstance(upper, t.Add) else 0
+        if first is None or not upper.free or (first == 1 and not last) or abs(first) + abs(last) > MAX_ENTRIES:
+            return None
+        # One term at a time, and only a term that is sure to be there.
+        if first < 1 or last > 0:
+            if not self.survey.never_negative(self._tidy(t.sub(upper, lower))):
+                return None
+            if first < 1:
+                return t.add(at(lower), replace(whole, lower=t.num(first + 1)))
+            return t.add(replace(whole, upper=t.sub(upper, UNITY)), at(upper))
+        if self.length(Span(lower, upper)) is None or not always_exists():
+            return None
+        if first > 1:
+            return t.sub(replace(whole, lower=t.num(first - 1)), at(t.num(first - 1)))
+        return t.sub(replace(whole, upper=t.add(upper, UNITY)), at(t.add(upper, UNITY)))
