@@ -1,0 +1,327 @@
+"""The grammar of expressions: how far a sum, a derivative, a function and a slash reach.
+
+It is a precedence parser, and knows nothing of what the letters stand for.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.reader.atoms import Atoms, Order
+from derive.reader.cursor import label, unbraced
+from derive.reader.spellings import FUNCTIONS
+from derive.reader.syntax import NONE, Node, Unreadable, branch
+from derive.reader.tokens import BLANK, THIN, WIDE, Token
+
+_NAMES = frozenset(("letter", "number", "hat", "bar", "tilde", "check", "dot"))
+_OPERANDS = _NAMES | {"function", "(", "[", "\\{", "{", "⟨", "left|", "left‖", "frac", "√", "begin", "∑", "∇", "∂", "…"}
+_PRODUCTS = {"·": "dot", "×": "mul", "*": "mul", "⊙": "hadamard"}
+
+
+class Parser(Atoms):
+    def expression(self) -> Node:
+        first = self.position
+        terms = [self.signed()]
+        while self.next.kind in ("+", "-"):
+            terms.append(self.signed())
+        if self.reading.sums == "index":
+            terms = _run_on(terms)
+        whole = terms[0] if len(terms) == 1 else branch("add", terms[0].at, *terms)
+        if self.next.kind != "over":
+            return whole
+        top, self.position = self.tokens[first : self.position], self.position + 1
+        return self.fraction(top, self.tokens[self.position : self._to_end()], whole.at)
+
+    def _to_end(self) -> int:
+        self.position = len(self.tokens) - 2
+        return self.position
+
+    def signed(self, ends_at_sum: str | None = None) -> Node:
+        at, negative = self.next.at, False
+        while sign := self.accept("+", "-"):
+            negative ^= sign.kind == "-"
+        term = self.term(ends_at_sum)
+        return branch("neg", at, term) if negative else term
+
+    def term(self, ends_at_sum: str | None = None) -> Node:
+        """A product, left to right. The body of a sum ends where a sum over the same index begins."""
+        left = self.run(ends_at_sum)
+        while (kind := self.next.kind) in _PRODUCTS or kind == "/":
+            if self._restarts(self.position + 1, ends_at_sum):
+                break
+            self.take()
+            if kind == "/":
+                left = self.quotient(left, ends_at_sum)
+            else:
+                minus = self.accept("-")
+                right = self.run(ends_at_sum)
+                left = _product(_PRODUCTS[kind], left, branch("neg", minus.at, right) if minus else right)
+        return left
+
+    def quotient(self, top: Node, ends_at_sum: str | None) -> Node:
+        minus = self.accept("-")
+        bottom = self.factor()
+        if minus:
+            bottom = branch("neg", minus.at, bottom)
+        if not self._continues(ends_at_sum):
+            return branch("div", top.at, top, bottom)
+        token = self.next
+        numeric = top.kind == bottom.kind == "num" and (token.gap >= BLANK or token.kind not in _NAMES)
+        plain = numeric or token.kind in ("∑", "begin") or (token.gap >= THIN and top.kind == "num")
+        if self.reading.slash == "refuse" and not plain:
+            raise Unreadable("a/bc is ambiguous: write a/(bc) or (a/b)c", token.at)
+        rest = self.run(ends_at_sum)
+        if self.reading.slash == "under":
+            return branch("div", top.at, top, _product("mul", bottom, rest))
+        return _product("mul", branch("div", top.at, top, bottom), rest)
+
+    def run(self, ends_at_sum: str | None = None) -> Node:
+        """Factors side by side."""
+        factors = [self.factor()]
+        while self._continues(ends_at_sum):
+            if (
+                self.next.kind == "number"
+                and self.tokens[self.position - 1].kind == "number"
+                and factors[-1].kind == "num"
+            ):
+                raise Unreadable("two numbers stand side by side", self.next.at)
+            factors.append(self.factor())
+        return factors[0] if len(factors) == 1 else branch("mul", factors[0].at, *factors)
+
+    def _continues(self, ends_at_sum: str | None = None) -> bool:
+        token = self.tokens[self.position]
+        if token.kind in ("|", "‖"):
+            return token.kind != self.open_bar and self.after_next.kind != "_"
+        return token.kind in _OPERANDS and token.gap < WIDE and not self._restarts(self.position, ends_at_sum)
+
+    def _restarts(self, position: int, index: str | None) -> bool:
+        if index is None or self.tokens[position].kind != "∑":
+            return False
+        resume, self.position = self.position, position + 1
+        found, self.position = self.limits()[0], resume
+        return found == index
+
+    def factor(self) -> Node:
+        kind = self.next.kind
+        if kind in ("letter", "number"):
+            return self.scripted(self.atom())
+        self.descend()
+        if kind == "∑":
+            node = self.sum()
+        elif kind == "function":
+            node = self.function()
+        elif kind in ("∇", "∂"):
+            node = self.nabla()
+        else:
+            node = self.atom()
+            node = self.operate(node) if node.kind == "operator" else self.scripted(node)
+        self.nesting -= 1
+        return node
+
+    def limits(self) -> tuple[str, Node, Node, Node]:
+        """The index, lower limit, upper limit and skipped position after a Σ."""
+        scripts: dict[str, list[Token]] = {}
+        while self.next.kind in ("_", "^") and self.next.kind not in scripts:
+            sign = self.take().kind
+            scripts[sign] = self.argument(one_digit=True)
+        upper = self.whole(scripts["^"]) if scripts.get("^") else NONE
+        if not scripts.get("_"):
+            return "", NONE, upper, NONE
+        below = self.within(unbraced(scripts["_"]))
+        index, lower, skip = "", NONE, NONE
+        if below.next.kind == "number":
+            lower = below.expression()
+            if below.accept("≤"):
+                index = below.expect("letter").text
+                below.expect("≤")
+                upper = below.expression()
+        else:
+            index = below.expect("letter").text
+            if below.accept(",") and below.next.text != index:
+                index += "," + below.expect("letter").text
+            if below.accept("="):
+                lower = below.expression()
+                below.accept(",", ";")
+            if below.next.text == index:
+                below.take()
+            if below.accept("≠"):
+                skip = below.expression()
+            elif lower is NONE and (sign := below.accept("<", ">")):
+                bound, one = below.expression(), Node("num", sign.at, "1")
+                if sign.kind == ">":
+                    lower = branch("add", sign.at, bound, one)
+                else:
+                    index, upper = index + "<", branch("add", sign.at, bound, branch("neg", sign.at, one))
+        below.finish()
+        return index, lower, upper, skip
+
+    def sum(self) -> Node:
+        at = self.take().at
+        index, lower, upper, skip = self.limits()
+        body = self.expression() if self.reading.sums == "side" else self.signed(index)
+        if index.endswith("<"):
+            index, outer = index[:-1], upper.args[0].spelled
+            # In Σ_{i<j} both indices run, unless an earlier Σ has taken j.
+            taken = any(a.kind == "∑" and c.text == outer for a, c in self._sum_heads(at))
+            inner = branch("sum", at, body, lower, upper, NONE, text=index)
+            return inner if taken else branch("sum", at, inner, NONE, NONE, NONE, text=outer)
+        for letter in reversed(index.split(",")):
+            body = branch("sum", at, body, lower, upper, skip, text=letter)
+        return body
+
+    def _sum_heads(self, before: int) -> list[tuple[Token, Token]]:
+        shown = [token for token in unbraced(self.tokens) if token.at < before and token.kind != "_"]
+        return list(zip(shown, shown[1:], strict=False))  # noqa: RUF007
+
+    def function(self) -> Node:
+        token = self.take()
+        name, base, exponent = FUNCTIONS[token.text], NONE, NONE
+        if name == "log" and self.accept("_"):
+            base = self.whole(self.argument())
+        if self.accept("^"):
+            exponent = self.whole(self.argument())
+            if exponent.kind == "neg":
+                if name != "tan" or exponent.args[0].text != "1":
+                    raise Unreadable(f"{token.text} with a negative power is ambiguous", exponent.at)
+                name, exponent = "arctan", NONE
+        bracketed = self.next.kind in ("(", "[", "\\{", "{", "begin")
+        if bracketed:
+            argument = self.atom()
+            # In det[…]^{-1} and log{x}^2 the script belongs to the argument, as nothing visible closes it.
+            if argument.kind not in ("group", "tuple") or argument.text == "{":
+                argument = self.scripted(argument)
+        else:
+            factors = [self.factor()]
+            while self.reading.operators != "factor" and self.next.kind in _NAMES and self.next.gap < THIN:
+                factors.append(self.factor())
+            argument = factors[0] if len(factors) == 1 else branch("mul", factors[0].at, *factors)
+        node = branch("function", token.at, argument, text=name, sub=token.text if token.text == "ln" else "")
+        if base is not NONE and base.text != "e":
+            node = branch("div", token.at, node, node.having(base))
+        if exponent is not NONE:
+            node = branch("pow", token.at, node, exponent)
+        return self.scripted(node) if bracketed else node
+
+    def nabla(self) -> Node:
+        """∇_w, ∇²_w, ∇ before a function, and ∂_w."""
+        token = self.take()
+        variable, order = NONE, 1
+        while sign := self.accept("_", "^"):
+            script = self.argument()
+            if sign.kind == "_":
+                variable = self.whole(script)
+            elif label(script) == "2":
+                order = 2
+            else:
+                raise Unreadable("only the first and second derivative are read here", sign.at)
+        if token.kind == "∂" and variable is NONE:
+            return self._slashed(token)
+        style = "nabla" if token.kind == "∇" else "partial"
+        operator = branch("operator", token.at, *[variable] * order, text=style)
+        if variable is NONE or self._transposes_a_call():
+            return self.scripted(self.differentiate(operator, self.called(self.subscripted(self.atom()))))
+        return self.operate(operator)
+
+    def _slashed(self, token: Token) -> Node:
+        """∂E/∂w."""
+        top = [token]
+        while self.next.kind != "/":
+            if self.next.kind == "eof":
+                raise Unreadable("∂ needs a variable, as in ∂E/∂w", token.at)
+            top.append(self.take())
+        self.take()
+        self.expect("∂")
+        operator = branch("operator", token.at, self.subscripted(self.atom()), text="partial")
+        return self.differentiate(operator, self.whole(top[1:])) if top[1:] else self.operate(operator)
+
+    def _transposes_a_call(self) -> bool:
+        """Whether this is ∇_w J(w)ᵀ d, where the transpose is of the gradient."""
+        if self.next.kind != "letter" or self.after_next.kind != "(":
+            return False
+        resume = self.position
+        self.take()
+        inside = self.enclosed("(", ")")
+        found = len(inside) < 3 and bool(self.accept("^")) and unbraced(self.argument())[-1:] != [] and self._was_t()
+        self.position = resume
+        return found
+
+    def _was_t(self) -> bool:
+        return unbraced(self.tokens[: self.position])[-1].text in ("T", "⊤")
+
+    def operate(self, operator: Node) -> Node:
+        reach = {"product": self.signed, "factor": self.factor, "side": self.expression}[self.reading.operators]
+        return self.differentiate(operator, reach())
+
+    def fraction(self, top: list[Token], bottom: list[Token], at: int) -> Node:
+        """A quotient, a derivative, or the `operator` d/dx that still needs its operand."""
+        above, below = self.within(top, at), self.within(bottom, at)
+        sign = above.next.text
+        if (
+            sign not in ("∂", "d")
+            or below.next.text not in ("∂", "d")
+            or below.after_next.kind not in _NAMES | {"{", "("}
+        ):
+            return branch("div", at, self.whole(top, at), self.whole(bottom, at))
+        if sign == "d" and any(token.kind in ("+", "-") for token in bottom):
+            return branch("div", at, self.whole(top, at), self.whole(bottom, at))
+        above.take()
+        order = above.order()
+        variables: list[Node] = []
+        while below.next.text in ("∂", "d"):
+            below.take()
+            times = below.order()
+            variable = below.scripted(below.atom())
+            if variable.kind == "pow" and variable.args[1].text in Order:
+                variable, times = variable.args[0], int(variable.args[1].text)
+            variables += [variable] * times
+        below.finish()
+        if order != len(variables):
+            raise Unreadable("the orders above and below the line differ", at)
+        operator = branch("operator", at, *variables, text="partial" if sign == "∂" else "total")
+        if above.next.kind == "eof":
+            return operator
+        body = above.expression()
+        above.finish()
+        return self.differentiate(replace(operator, sub="above"), body)
+
+    def differentiate(self, operator: Node, body: Node) -> Node:
+        for variable in reversed(operator.args):
+            body = branch("derivative", operator.at, body, variable, text=operator.text, sub=operator.sub)
+        return body
+
+
+def _product(kind: str, left: Node, right: Node) -> Node:
+    if kind != "mul":
+        return branch(kind, left.at, left, right)
+    return branch(
+        kind, left.at, *[part for side in (left, right) for part in (side.args if side.kind == kind else (side,))]
+    )
+
+
+def _run_on(terms: list[Node]) -> list[Node]:
+    """Lets each sum take the terms after it, up to the last in which its index is loose."""
+    for first, term in enumerate(terms):
+        path = [term]
+        while path[-1].kind in ("neg", "mul", "dot", "derivative"):
+            path.append(path[-1].args[0 if path[-1].kind == "derivative" else -1])
+        total = path.pop()
+        if total.kind != "sum":
+            continue
+        loose = [k for k in range(first + 1, len(terms)) if _is_loose(total.text or "i", terms[k])]
+        if loose:
+            body = branch("add", total.at, total.args[0], *terms[first + 1 : loose[-1] + 1])
+            grown = total.having(body, *total.args[1:])
+            for outer in reversed(path):
+                grown = (
+                    outer.having(grown, outer.args[1])
+                    if outer.kind == "derivative"
+                    else outer.having(*outer.args[:-1], grown)
+                )
+            return [*terms[:first], grown, *_run_on(terms[loose[-1] + 1 :])]
+    return terms
+
+
+def _is_loose(index: str, node: Node) -> bool:
+    if node.kind == "sum" and node.text in (index, ""):
+        return False
+    return index in node.sub or index in node.sup or any(_is_loose(index, arg) for arg in node.args)
