@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from derive.kernel.verdict import Verdict
 from derive.terms import Definition, Relation, Term
 
 
-@dataclass(frozen=True)
+class Shown:
+    """Lets a part of a derivation show itself: as text in a terminal, and typeset in a notebook."""
+
+    def __repr__(self: Any) -> str:
+        from derive.render.documents import part_text
+
+        return part_text(self)
+
+    def _repr_markdown_(self: Any) -> str:
+        from derive.render.documents import part_markdown
+
+        return part_markdown(self)
+
+
+@dataclass(frozen=True, repr=False)
 class Phrase:
     """A key into the texts of a language, and what fills its `{placeholders}`.
 
@@ -19,6 +33,9 @@ class Phrase:
 
     key: str
     values: tuple[tuple[str, Value], ...] = ()
+
+    def __repr__(self) -> str:
+        return repr(Paragraph(self))
 
 
 @dataclass(frozen=True)
@@ -35,8 +52,8 @@ def phrase(key: str, /, **values: Value) -> Phrase:
     return Phrase(key, tuple(values.items()))
 
 
-@dataclass(frozen=True)
-class Step:
+@dataclass(frozen=True, repr=False)
+class Step(Shown):
     """One line, made by the named rule and judged by the kernel.
 
     If it `continues` a chain, its left side is the right side of the line before and is not printed. A short version
@@ -47,14 +64,17 @@ class Step:
     rule: str
     relation: Relation
     reason: Phrase
-    verdict: Verdict = field(repr=False)
+    verdict: Verdict
     continues: bool = False
     main: bool = True
     label: str = ""
 
+    def __repr__(self) -> str:
+        return f"{self.relation!r}    [{self.verdict.status}: {' '.join(repr(self.reason).split())}]"
 
-@dataclass(frozen=True)
-class Premise:
+
+@dataclass(frozen=True, repr=False)
+class Premise(Shown):
     """A line that the steps are proved from. It has no verdict."""
 
     role: Literal["definition", "imposed", "assumption"]
@@ -63,30 +83,30 @@ class Premise:
     label: str = ""
 
 
-@dataclass(frozen=True)
-class Paragraph:
+@dataclass(frozen=True, repr=False)
+class Paragraph(Shown):
     """A sentence or two between the displays. One that is not `main` is left out of the short version."""
 
     text: Phrase
     main: bool = True
 
 
-@dataclass(frozen=True)
-class Table:
+@dataclass(frozen=True, repr=False)
+class Table(Shown):
     caption: Phrase | None
     header: tuple[Value, ...]
     rows: tuple[tuple[Value, ...], ...]
 
 
-@dataclass(frozen=True)
-class Listing:
+@dataclass(frozen=True, repr=False)
+class Listing(Shown):
     """Python source."""
 
     source: str
 
 
-@dataclass(frozen=True)
-class Typeset:
+@dataclass(frozen=True, repr=False)
+class Typeset(Shown):
     """A display that is LaTeX of our own making already, such as a function set by latexify."""
 
     latex: str
@@ -135,21 +155,29 @@ class Panel:
     """Draws the line y = 0."""
 
 
-@dataclass(frozen=True)
-class Figure:
+@dataclass(frozen=True, repr=False)
+class Figure(Shown):
     """Panels side by side. `name` is part of its file name: lower-case words with hyphens."""
 
     name: str
     caption: Phrase | None
     panels: tuple[Panel, ...]
 
+    @property
+    def size(self) -> tuple[float, float]:
+        """Width and height in inches."""
+        return (4.4, 3.0) if len(self.panels) == 1 else (6.4, 2.9)
+
+    def __repr__(self) -> str:
+        return f"Figure {self.name}: {self.caption!r}"
+
 
 Block = Step | Premise | Paragraph | Table | Listing | Typeset | Figure
 """Neighbouring steps and premises form one display."""
 
 
-@dataclass(frozen=True)
-class Section:
+@dataclass(frozen=True, repr=False)
+class Section(Shown):
     """One that has `own_page`, as the solution of an exercise does, starts a new page and has it to itself."""
 
     title: Phrase | None

@@ -1,6 +1,6 @@
 """Draws a `Figure` with matplotlib, in the same bytes each time and with no change to matplotlib's own settings.
 
-Letters are drawn as outlines from fonts that are installed with the product, so a picture looks the same on any machine.
+Letters are drawn as outlines from fonts that are installed with the product, so a picture looks the same anywhere.
 """
 
 import io
@@ -56,16 +56,11 @@ def save_figure(figure: Figure, path: str | Path, *, force: bool = False, **choi
     return path
 
 
-def size_of(figure: Figure) -> tuple[float, float]:
-    """Width and height in inches."""
-    return (4.4, 3.0) if len(figure.panels) == 1 else (6.4, 2.9)
-
-
 def draw(figure: Figure, options: Options, kind: str) -> bytes:
     file = io.BytesIO()
     # The salt keeps the ids of two pictures apart when they share a web page.
     with matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": figure.name}]):
-        canvas = matplotlib.figure.Figure(figsize=size_of(figure), layout="constrained")
+        canvas = matplotlib.figure.Figure(figsize=figure.size, layout="constrained")
         for axes, panel in zip(canvas.subplots(1, len(figure.panels), squeeze=False)[0], figure.panels, strict=True):
             _draw_panel(axes, panel, Wording(options))
         canvas.savefig(file, format=kind, metadata=_UNDATED[kind])
@@ -98,7 +93,7 @@ def _draw_panel(axes: Axes, panel: Panel, wording: Wording) -> None:
     axes.set_title(label(panel.title), fontproperties=_font(10))
     if handles:
         crowded = any(isinstance(layer, Series) and len(layer.points) > _MANY for layer in panel.layers)
-        place = "upper left" if crowded else "best"
+        place: Any = "upper left" if crowded else "best"
         axes.legend(handles, names, prop=_font(8.5), loc=place, frameon=True, edgecolor="none", framealpha=0.85)
 
 

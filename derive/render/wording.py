@@ -36,7 +36,7 @@ class Number(NamedTuple):
     """A reference to a line. `particle` follows it in Korean, and fits `number`."""
 
     label: str
-    number: int
+    number: str
     particle: str = ""
 
 
@@ -81,7 +81,7 @@ class Wording:
                 # A user's line break must not start a new paragraph, or end a row of a table.
                 return (_INVISIBLE.sub(" ", unicodedata.normalize("NFC", str(value))),)
             case Reference(label):
-                return (Number(label, self.numbers.get(label, 0)),)
+                return (Number(label, str(self.numbers.get(label, label))),)
             case Phrase():
                 return self._phrase(value)
             case tuple():
@@ -124,7 +124,7 @@ class Wording:
 
     def _ending(self, run: str | Maths | Number) -> particles.Ending | None:
         if not isinstance(run, Maths):
-            return particles.ending_of_text(run if isinstance(run, str) else str(run.number))
+            return particles.ending_of_text(run if isinstance(run, str) else run.number)
         if isinstance(run.source, str):
             return particles.ending_of_latex(run.latex)
         return particles.ending_of_formula(run.source, self.options.transpose)

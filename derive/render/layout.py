@@ -1,0 +1,153 @@
+"""Fits a display to a width: where its lines break, and where each reason goes so that it touches no formula.
+
+Every arrangement has a cost in ugliness, and the cheapest that fits wins. Lengths are in ems of the body text.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive.options import Options
+from derive.render.breaking import INDENT, broken
+from derive.render.latex import latex_printer
+from derive.render.measure import longest_word, measure, words_height, words_width
+from derive.render.outline import Display, Line
+from derive.render.wording import Words
+
+SCALES = {1.0: 0.0, 0.9: 3.0, 0.8: 7.0, 0.7: 14.0, 0.5: 40.0}
+"""The sizes of type that a display may be set in, each with its cost."""
+_GAP, _NUMBER = 1.6, 2.6
+_REASON_COLUMNS = (15.0, 12.0, 9.5, 7.0)
+
+
+@dataclass(frozen=True)
+class Page:
+    """`reason_size` is that of the type of reasons. Where they cannot be wrapped, they go beneath their lines."""
+
+    width: float
+    reason_size: float = 0.92
+    wraps_reasons: bool = True
+
+
+@dataclass(frozen=True)
+class Row:
+    """`left` and `right` meet at the point of alignment. The last row of a line has its `reason` and `number`."""
+
+    left: str
+    right: str
+    reason: Words = ()
+    number: int = 0
+    label: str = ""
+    ends_line: bool = False
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """Reasons wider than `reason_width` are wrapped to it. They are `beneath` their lines, or else beside them."""
+
+    rows: tuple[Row, ...]
+    reason_width: float = 0.0
+    beneath: bool = False
+    scale: float = 1.0
+    cost: float = 0.0
+
+    def height(self, page: Page, leading: float) -> float:
+        total = 0.0
+        for row in self.rows:
+            left, right = measure(row.left), measure(row.right)
+            formula = max(left.height, right.height, 0.7 * leading) + max(left.depth, right.depth, 0.3 * leading)
+            width = self.reason_width / page.reason_size / self.scale
+            reason = words_height(row.reason, width + 0.01, leading) * page.reason_size if row.reason else 0.0
+            total += 0.4 + (formula + reason + 0.4 * bool(reason) if self.beneath else max(formula, reason))
+        return total * self.scale
+
+
+def arrange(display: Display, options: Options, page: Page) -> list[Arrangement]:
+    """One arrangement for the whole display, or several where its chains are better off apart."""
+    printer = latex_printer(options.transpose, options.bold, False)
+    chains = [[(line, printer.sides(line.statement)) for line in chain] for chain in display.chains]
+    whole = _best([pair for chain in chains for pair in chain], page)
+    if len(chains) == 1 or whole.cost < 1:
+        return [whole]
+    groups, arranged = [chains[0]], [_best(chains[0], page)]
+    for chain in chains[1:]:
+        together, alone = _best(groups[-1] + chain, page), _best(chain, page)
+        if together.cost <= arranged[-1].cost + alone.cost + 0.9:
+            groups[-1], arranged[-1] = groups[-1] + chain, together
+        else:
+            groups.append(chain)
+            arranged.append(alone)
+    return arranged
+
+
+def arrange_formula(source: str, page: Page) -> Arrangement:
+    """A formula that is LaTeX already."""
+    for scale in SCALES:
+        if lines := broken(source, page.width / scale - 0.5):
+            return Arrangement(tuple(_indented("", lines.lines)), scale=scale)
+    return Arrangement((Row("", source),), scale=min(SCALES))
+
+
+_Sides = Sequence[tuple[Line, tuple[str, ...]]]
+
+
+def _best(lines: _Sides, page: Page) -> Arrangement:
+    best = None
+    for scale, price in SCALES.items():
+        if best and best.cost <= price:
+            break
+        for choice in _choices(lines, page, scale):
+            if best is None or choice.cost + price < best.cost:
+                best = replace(choice, cost=choice.cost + price)
+            if not choice.cost:
+                break
+    if best:
+        return best
+    rows, _ = _rows(lines, float("inf"), hanging=True) or ((), 0)
+    return Arrangement(rows, page.width - INDENT - _NUMBER - 2, True, min(SCALES), 1000.0)
+
+
+def _choices(lines: _Sides, page: Page, scale: float) -> Iterator[Arrangement]:
+    room = (page.width - 0.3 - _NUMBER * any(line.number for line, _ in lines)) / scale
+    reasons = [line.reason for line, _ in lines if line.reason]
+    widths = [words_width(reason) * page.reason_size for reason in reasons]
+    natural = max(widths, default=0.0)
+    narrowest = max(map(longest_word, reasons), default=0.0) * page.reason_size
+    columns = [natural, *[each for each in _REASON_COLUMNS if narrowest <= each < natural and page.wraps_reasons]]
+    for column in columns:
+        wrapping = sum(0.45 * (width // column) ** 1.5 for width in widths if width > column)
+        for hanging in (False, True):
+            if found := _rows(lines, room - (column + _GAP if reasons else 0), hanging):
+                yield Arrangement(found[0], column * scale, False, scale, found[1] + wrapping)
+    for hanging in (False, True) if reasons else ():
+        if found := _rows(lines, room, hanging):
+            column = room - INDENT - max(measure(row.left).width for row in found[0])
+            if column >= min(natural, max(narrowest, 12.0)) or hanging:
+                yield Arrangement(found[0], column * scale, True, scale, found[1] + 1.0 + 1.3 * len(reasons))
+
+
+def _rows(lines: _Sides, room: float, hanging: bool) -> tuple[tuple[Row, ...], float] | None:
+    """Aligned at the signs, or else `hanging`: flush left, with a chain's first side on a row of its own."""
+    margin = 0.0 if hanging else max(measure(sides[0]).width for line, sides in lines if not line.continues)
+    rows: list[Row] = []
+    cost = 0.3 * hanging
+    for place, (line, (left, sign, right)) in enumerate(lines):
+        leads = place + 1 < len(lines) and lines[place + 1][0].continues
+        if not hanging:
+            pieces = [("" if line.continues else left, f"{sign} {right}")]
+        elif line.continues or leads:
+            pieces = [("", left)] * (not line.continues) + [("", rf"\quad {sign} {right}")]
+        else:
+            pieces = [("", f"{left} {sign} {right}")]
+        for before, after in pieces:
+            found = broken(after, round(room - margin - 0.3, 1))
+            if found is None:
+                return None
+            rows += _indented(before, found.lines)
+            cost += found.cost
+        cost += 0.6 * (len(pieces) - 1)
+        rows[-1] = Row(rows[-1].left, rows[-1].right, line.reason, line.number, line.label, ends_line=True)
+    return tuple(rows), cost
+
+
+def _indented(left: str, lines: Sequence[str]) -> list[Row]:
+    return [Row(left, lines[0]), *[Row("", rf"\qquad {line}") for line in lines[1:]]]

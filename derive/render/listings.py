@@ -1,0 +1,54 @@
+"""Fits Python source to a number of columns, in such a way that it still runs."""
+
+import re
+
+_WORD = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\S)+""")
+_STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
+
+
+def wrapped_source(source: str, columns: int) -> list[str]:
+    """
+    >>> wrapped_source("total = add(first, second) + third", 24)
+    ['total = add(first,', '    second) + third']
+    """
+    lines: list[str] = []
+    open_brackets, in_docstring = 0, False
+    for line in source.rstrip().expandtabs(4).split("\n"):
+        indent = re.match(" *", line)[0]  # type: ignore[index]
+        is_comment, is_text = line.lstrip().startswith("#"), in_docstring or '"""' in line
+        in_docstring ^= line.count('"""') % 2 == 1
+        if is_comment or is_text:
+            pieces = (
+                _filled(line.split(), indent, indent + "# " * is_comment, columns) if len(line) > columns else [line]
+            )
+            lines += pieces
+            continue
+        pieces = [line]
+        if len(line) > columns:
+            words = [part for word in _WORD.findall(line) for part in _split_strings(word, columns - len(indent) - 8)]
+            pieces = _filled(words, indent, indent + "    ", columns - 2)
+        for place, piece in enumerate(pieces, 1):
+            bare = _STRING.sub("", piece).partition("#")[0]
+            open_brackets += sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))
+            lines.append(piece + (" \\" if place < len(pieces) and not open_brackets else ""))
+    return lines
+
+
+def _filled(words: list[str], first_indent: str, indent: str, columns: int) -> list[str]:
+    lines = [first_indent + words[0]]
+    for word in words[1:]:
+        if len(lines[-1]) + 1 + len(word) > columns:
+            lines.append(indent + word)
+        else:
+            lines[-1] += f" {word}"
+    return lines
+
+
+def _split_strings(word: str, columns: int) -> list[str]:
+    """Python joins string literals that follow one another."""
+    for string in _STRING.finditer(word) if len(word) > columns else ():
+        space = word.rfind(" ", string.start() + 2, min(string.end() - 2, columns - 2))
+        if space > 0 and word[string.start() - 1 : string.start()] != "f":
+            quote = string[0][0]
+            return [word[: space + 1] + quote, *_split_strings(quote + word[space + 1 :], columns)]
+    return [word]
