@@ -9,7 +9,7 @@ from functools import reduce
 from derive import terms as t
 from derive.errors import TooLarge
 from derive.kernel.blocks import MAX_ENTRIES, Blocks, Grid, finest
-from derive.kernel.calculus import Delta, Where, squared_norm
+from derive.kernel.calculus import squared_norm
 from derive.kernel.functions import Functions
 from derive.kernel.limits import MAX_DEGREE, Undecidable
 from derive.kernel.ratios import Field, Polynomial, Ratio
@@ -103,10 +103,7 @@ class Algebra:
                 return self.functions.call(name, self.scalar(arg))
             case t.Apply():
                 return field.atom(self._application_key(term), lambda: term)
-            case Delta(first, second, size):
-                row, column = (self.words.unit(self.scalar(index), size) for index in (first, second))
-                return self.words.number((*self.words.flip((row,)), column))
-            case t.Transpose(arg) | Where(arg) | t.Matrix(((arg,),)):
+            case t.Transpose(arg) | t.Where(arg) | t.Matrix(((arg,),)):
                 return self.scalar(arg)
             case t.Identity() | t.Ones():
                 return field.one
@@ -167,7 +164,7 @@ class Algebra:
                 return self._entry(term)
             case t.Binder():
                 return self._sum(term)
-            case Where(value):
+            case t.Where(value):
                 return self.grid(value)
         raise Undecidable(f"the kernel has no rule for {term}")
 

@@ -10,24 +10,6 @@ from dataclasses import replace
 from derive import terms as t
 from derive.kernel.limits import MAX_DEGREE, Undecidable
 from derive.terms import ONE, SCALAR, UNITY, Dim, Shape, Sym, Term, add, div, mul, neg, num, power, sub, transpose
-from derive.terms.tree import node
-
-
-@node
-class Where(Term):
-    """`value`, wherever `guard` has a value: the derivative of log x is 1/x only where log x exists."""
-
-    value: Term
-    guard: Term
-
-
-@node
-class Delta(Term):
-    """1 if two indices of a vector of this size are equal, else 0."""
-
-    first: Term
-    second: Term
-    size: Dim
 
 
 def over_entries(size: Dim, avoiding: frozenset[Sym], summand: Callable[[Sym, Term], Term]) -> Term:
@@ -107,10 +89,11 @@ class _Partial:
             case Sym():
                 return self._direction()
             case t.Entry(base, indices) if base == self.symbol and len(indices) == len(self.indices):
-                return mul(*map(Delta, indices, self.indices, self.sizes))
+                pairs = zip(indices, self.indices, self.sizes, strict=False)
+                return mul(*[t.Entry(t.Identity(size), (j, k)) for j, k, size in pairs])
             case t.Entry(base, indices) if not any(self.symbol in index.free for index in indices):
                 return t.Entry(self.of(base), indices)
-            case Where(value):
+            case t.Where(value):
                 return self.of(value)
             case t.Add(parts):
                 return add(*map(self.of, parts))

@@ -13,7 +13,6 @@ from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
 from derive import terms as t
 from derive.errors import InputError
-from derive.kernel.calculus import Delta, Where
 from derive.kernel.conditions import is_root
 from derive.kernel.limits import MAX_BITS, Budget
 from derive.kernel.ratios import fraction, rational
@@ -29,7 +28,10 @@ TOLERANCE = fmpq(1, 2**200)
 
 
 class NoValue(InputError):
-    """The term has no value at this point."""
+    """The term has no value at this point. Most are never read, so the parts of the message are joined late."""
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.args))
 
 
 def coefficients_of(function: str) -> Sym:
@@ -77,7 +79,7 @@ class Evaluation:
     def whole(self, term: Term) -> int:
         value = self(term)
         if not isinstance(value, fmpq) or value.q != 1:
-            raise NoValue(f"{term} is not a whole number")
+            raise NoValue(term, "is not a whole number")
         return int(value.p)
 
     def at(self, index: Sym, points: Iterator[int] | range | list[int]) -> Iterator[None]:
@@ -111,6 +113,8 @@ class Evaluation:
 
     def _rule(self, term: Term) -> Value:
         match term:
+            case t.Entry(t.Identity(), (row, col)):
+                return fmpq(self.whole(row) == self.whole(col))
             case t.Entry():
                 return self._entry(term)
             case t.Add(parts):
@@ -147,11 +151,9 @@ class Evaluation:
                 return matrix(len(lines), len(lines[0]), [x for line in lines for x in line])
             case t.Const(name):
                 return arb.pi() if name == "pi" else arb.const_e()
-            case Where(value, guard):
+            case t.Where(value, guard):
                 self(guard)
                 return self(value)
-            case Delta(first, second):
-                return fmpq(self.whole(first) == self.whole(second))
         return self._constant(term)
 
     def _constant(self, term: Term) -> Value:
@@ -193,7 +195,7 @@ class Evaluation:
         skip = self.whole(term.skip) if isinstance(term, t.Sum) and term.skip is not None else None
         points = [point for point in range(lower, upper + 1) if point != skip]
         if not points:
-            self.empty_sum |= term.free.isdisjoint(self.bound)
+            self.empty_sum |= bool(term.upper.free) and (term.lower.free | term.upper.free).isdisjoint(self.bound)
             if isinstance(term, t.Mean):
                 raise NoValue("a mean is taken of nothing")
             return self(t.zero(term.shape))
@@ -205,11 +207,11 @@ class Evaluation:
         if term.shape == SCALAR:
             if value > 0 or value < 0:
                 return 1 / value
-            raise NoValue(f"{term} is zero")
+            raise NoValue(term, "is zero")
         try:
             return value.inv()
         except ZeroDivisionError:
-            raise NoValue(f"{term} has no inverse") from None
+            raise NoValue(term, "has no inverse") from None
 
     def _power(self, base: Term, exponent: Term) -> Value:
         value, power = self(base), self(exponent)
@@ -219,7 +221,7 @@ class Evaluation:
         if is_root(literal := t.number_in(exponent)) and literal is not None:
             return _whole_power(_sqrt(value), literal.numerator)
         if not value > 0:
-            raise NoValue(f"{base} is not positive")
+            raise NoValue(base, "is not positive")
         if isinstance(power, fmpq) and power.q == 1:
             return _whole_power(1 / value if power < 0 else value, abs(int(power.p)))
         return _finite(arb(value) ** arb(power))

@@ -83,6 +83,9 @@ class Functions:
     def _log_abs(self, factor: Ratio) -> Ratio:
         if factor.key in self.exponentials:
             return self.exponentials[factor.key]
+        for place, (degree, power) in self.field.roots.items():
+            if factor.top == self.field.ring.gen(place):
+                return self.log(power) / self.field.number(degree)
         key = ("log", factor.key)
         atom = self.field.atom(key, lambda: t.Call("log", t.Call("abs", self.field.term(factor))))
         self.logarithms[self.field.places[key]] = factor

@@ -106,14 +106,14 @@ class _Case:
         if point is not None:
             if any(isinstance(p, t.Apply) and [a.shape for a in p.args] != [SCALAR] for p in self.survey.parts):
                 return self._unknown("the claim does not hold for every function of several numbers")
-            return self._if_commuting() or Verdict(
-                Status.REFUTED, self.stated, witness=finder.witness(finder.shrunk(point))
-            )
+            if (undecided := self._if_commuting()) is not None:
+                return undecided
+            return Verdict(Status.REFUTED, self.stated, witness=finder.witness(finder.shrunk(point)))
         if not any(map(finder.is_general, finder.agreed)):
             return self._unknown(f"no example in general position gives both sides a value: {finder.obstacle}")
         varies = self.survey.unknowns or self.survey.counts
-        # Random points say little about x ≠ 5, and polynomials say little about every function.
-        if self.claim.sign == "≠" or self.survey.functions or (varies and len(finder.agreed) < ENOUGH_POINTS):
+        # Random points would miss the one place where x ≠ 5 fails, and polynomials say little about every function.
+        if self.claim.sign in "≠<>≻" or self.survey.functions or (varies and len(finder.agreed) < ENOUGH_POINTS):
             return self._unknown("no proof was found, and no counterexample")
         reason = (
             f"no proof was found; it holds at {len(finder.agreed)} points"

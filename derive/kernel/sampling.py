@@ -21,7 +21,7 @@ from derive.terms import SCALAR, UNITY, Relation, Sym, Term
 MAX_SIZE = 250
 MAX_SOLVED = 60
 """Entries that are solved for at once."""
-STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near")
+STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones")
 
 
 class Sampler:
@@ -127,12 +127,13 @@ class Sampler:
     def _number(self, symbol: Sym, style: str) -> fmpq:
         number = self._draw(style)
         low, high = self._bounds(symbol)
+        if style == "edge":
+            return low if low is not None else high if high is not None else fmpq(0)
         if (low is None or number > low) and (high is None or number < high):
             return number
         if low is not None and high is not None:
             return low + (high - low) * fmpq(self.random.randint(1, 7), 8)
-        # Now and then the bound itself, which a strict inequality then rejects.
-        step = abs(number) + int(not number and self.random.random() < 0.9)
+        step = abs(number) or 1
         return low + step if low is not None else high - step if high is not None else number
 
     def _draw(self, style: str) -> fmpq:
@@ -142,6 +143,8 @@ class Sampler:
                 return fmpq(self.random.choice((0, 1, 1, 2, 2, 3, -1)))
             case "positive" | "negative":
                 return fmpq(whole(1, 9) if style == "positive" else -whole(1, 9))
+            case "ones":
+                return fmpq(1)
             case "whole":
                 return fmpq(whole(-9, 9))
             case "fraction":
@@ -156,11 +159,17 @@ class Sampler:
         low = high = None
         for fact in self.facts:
             if fact.sign in ">≥":
-                if _names(fact.left, symbol) and (bound := t.number_in(fact.right)) is not None:
+                if self._names(fact.left, symbol) and (bound := t.number_in(fact.right)) is not None:
                     low = rational(bound) if low is None else max(low, rational(bound))
-                if _names(fact.right, symbol) and (bound := t.number_in(fact.left)) is not None:
+                if self._names(fact.right, symbol) and (bound := t.number_in(fact.left)) is not None:
                     high = rational(bound) if high is None else min(high, rational(bound))
         return low, high
+
+    def _names(self, term: Term, symbol: Sym) -> bool:
+        """Whether the term is the symbol, or stands for each of its entries."""
+        if isinstance(term, t.Entry):
+            return term.base == symbol and len(self.survey.indices.keys() & term.indices) == len(term.indices)
+        return term == symbol
 
     def _value(self, symbol: Sym, rows: int, cols: int, style: str, seed: dict[int, fmpq_mat]) -> Value:
         if symbol.shape == SCALAR:
@@ -263,10 +272,6 @@ def moved(values: dict[Sym, Value], unknown: Sym, place: int, by: fmpq) -> dict[
 
 def _identity(size: int) -> fmpq_mat:
     return fmpq_mat(size, size, [int(j == k) for j in range(size) for k in range(size)])
-
-
-def _names(term: Term, symbol: Sym) -> bool:
-    return term == symbol or (isinstance(term, t.Entry) and term.base == symbol)
 
 
 def _free(relation: Relation) -> frozenset[Sym]:

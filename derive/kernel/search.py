@@ -28,7 +28,7 @@ class Search:
         self.tied = any(
             fact.sign == "=" and (fact.left.free | fact.right.free) & {*survey.counts} >= {fact.left} for fact in facts
         )
-        self.obstacle = "the declarations could not be met together"
+        self.obstacle: object = "the declarations could not be met together"
         self.agreed: list[Evaluation] = []
 
     def points(self, levels: Sequence[int], styles: Sequence[str]) -> Iterator[Evaluation]:
@@ -44,7 +44,7 @@ class Search:
             holds = point.holds(self.claim)
             return holds if not point.beyond or self.sampler.admits(point) else None
         except NoValue as error:
-            self.obstacle = str(error)
+            self.obstacle = error
             return None
 
     def is_general(self, point: Evaluation) -> bool:
@@ -74,7 +74,7 @@ class Search:
                 if outcome:
                     self.agreed.append(point)
         except TooLarge as error:
-            self.obstacle = str(error)
+            self.obstacle = error
         return None
 
     def shrunk(self, point: Evaluation) -> Evaluation:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive import terms as t
-from derive.kernel.calculus import Where
 from derive.kernel.survey import Survey, upright
 from derive.terms import SCALAR, Relation, Sym, Term
 
@@ -57,7 +56,7 @@ class Signs:
                 return True
             case t.Zero():
                 return not strict and term.shape.is_square
-            case Where(arg) | t.Transpose(arg) | t.Call("tr" | "det", arg) | t.Neg(t.Neg(arg)):
+            case t.Where(arg) | t.Transpose(arg) | t.Call("tr" | "det", arg) | t.Neg(t.Neg(arg)):
                 return self.positive(arg, strict)
             case t.Call("abs" | "sqrt", arg) | t.Norm(arg):
                 return not strict or self.nonzero(arg)
@@ -113,7 +112,7 @@ class Signs:
         if self._declared(term, "≠") or self._declared(t.neg(term), ">") or self.positive(term):
             return True
         match term:
-            case t.Neg(arg) | t.Div(arg) | t.Pow(arg) | Where(arg) if term.shape == SCALAR:
+            case t.Neg(arg) | t.Div(arg) | t.Pow(arg) | t.Where(arg) if term.shape == SCALAR:
                 return self.nonzero(arg)
             case t.Mul(factors) if all(factor.shape == SCALAR for factor in factors):
                 return all(map(self.nonzero, factors))
@@ -131,7 +130,7 @@ class Signs:
         match matrix:
             case t.Pow(base, exponent):
                 return (t.number_in(exponent) or 0) < 0 or self.invertible(base)
-            case t.Neg(arg) | t.Transpose(arg) | t.Div(arg) | Where(arg):
+            case t.Neg(arg) | t.Transpose(arg) | t.Div(arg) | t.Where(arg):
                 return self.invertible(arg)
             case t.Mul(factors):
                 numbers, chain = t.split_product(factors)

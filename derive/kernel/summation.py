@@ -187,6 +187,9 @@ class Summation:
             return None
         first = t.number_in(lower)
         last = int(t.number_in(upper.terms[-1]) or 0) if isinstance(upper, t.Add) else 0
+        # Where the data has n + 1 points, that is the whole range.
+        letters = {symbol.name for symbol in upper.free}
+        last -= max((size.constant for size in self.survey.sizes if set(size.letters) == letters), default=0)
         if first is None or not upper.free or (first == 1 and not last) or abs(first) + abs(last) > MAX_ENTRIES:
             return None
         # One term at a time, and only a term that is sure to be there.

@@ -9,7 +9,6 @@ from fractions import Fraction
 from math import ceil, floor
 
 from derive import terms as t
-from derive.kernel.calculus import Delta
 from derive.terms import ONE, SCALAR, UNITY, Dim, Relation, Sym, Term
 
 Range = tuple[Term, Term]
@@ -40,12 +39,14 @@ class Survey:
         self.parts = subterms(sides)
         free = frozenset().union(*[side.free for side in sides])
         self.dimensions: dict[Sym, None] = {}
+        self.sizes: set[Dim] = set()
         counts: dict[Sym, None] = {}
         places: list[tuple[Term, Dim]] = []
         for part in self.parts:
             match part:
                 case Sym() | t.Identity() | t.Ones() | t.Zero() | t.Unit() | t.Apply() if part.shape != SCALAR:
                     self.dimensions.update((Sym(letter), None) for size in part.shape for letter in size.letters)
+                    self.sizes.update(part.shape)
                 case t.Binder(_, _, lower, upper):
                     counts.update(dict.fromkeys(_ordered((lower.free | upper.free) & free)))
                 case t.Pow(base, exponent) if base.shape != SCALAR:
@@ -53,8 +54,6 @@ class Survey:
             match part:
                 case t.Entry():
                     places += indexed_sizes(part)
-                case Delta(first, second, size):
-                    places += [(first, size), (second, size)]
                 case t.Unit(index, size):
                     places.append((index, size))
                 case t.Sum(skip=Term() as skip, upper=Sym(name)):

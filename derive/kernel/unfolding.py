@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from derive import terms as t
 from derive.errors import TooLarge
-from derive.kernel.calculus import Delta, Where, derivative, over_entries
+from derive.kernel.calculus import derivative, over_entries
 from derive.kernel.limits import MAX_NODES, Undecidable
 from derive.terms import ONE, SCALAR, Context, Definition, Misfit, Relation, Sym, Term, mul, transpose
 
@@ -134,7 +134,7 @@ class Unfolding:
             raise Misfit(f"{call} has arguments of other shapes than {definition.head}")
         body = self._body(definition, held)
         for _ in range(call.primes):
-            body = Where(derivative(body, parameters[0]), body)
+            body = t.Where(derivative(body, parameters[0]), body)
         return t.substitute(body, {p: self(arg, held) for p, arg in zip(parameters, call.args, strict=True)})
 
     def _derivative(self, body: Term, variable: Term, held: Held) -> Term:
@@ -146,7 +146,7 @@ class Unfolding:
                 raise Undecidable(f"nothing says how {body} depends on {variable}", rf"{body.latex()} := \dots")
             if self(symbol, held) != symbol and inner.free:
                 raise Undecidable(f"{variable} is itself defined, and {body} is not written in terms of it")
-        result = Where(derivative(inner, variable), inner)
+        result = t.Where(derivative(inner, variable), inner)
         return result if self(symbol, held) == symbol else self(result, held)
 
 
@@ -162,10 +162,4 @@ def _described(term: Term) -> str:
 
 
 def unguarded(term: Term) -> Term:
-    """An unfolded term in the nodes of `derive.terms` alone."""
-    match term:
-        case Where(value):
-            return unguarded(value)
-        case Delta(first, second, size):
-            return t.Entry(t.Identity(size), (first, second))
-    return term.map(unguarded)
+    return unguarded(term.value) if isinstance(term, t.Where) else term.map(unguarded)

@@ -48,6 +48,7 @@ from derive.terms.tree import (
     Term,
     Transpose,
     Unit,
+    Where,
     Zero,
 )
 
@@ -88,6 +89,7 @@ __all__ = [
     "Term",
     "Transpose",
     "Unit",
+    "Where",
     "Zero",
     "add",
     "count",

@@ -10,8 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast, dataclass_transform
 
 from derive.terms.display import Displayed
 from derive.terms.shapes import SCALAR, Dim, Shape
@@ -22,10 +21,26 @@ OF_MATRICES = ("tr", "det", "diag")
 """`diag` makes a diagonal matrix from a vector."""
 
 
+V = TypeVar("V")
+
+
+class _Once(Generic[V]):
+    """`functools.cached_property` without the lock that makes it slow on Python 3.11."""
+
+    def __init__(self, compute: Callable[[Any], V]) -> None:
+        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, term: Any, kind: type) -> V:
+        if term is None:
+            return cast(V, self)
+        value = term.__dict__[self.name] = self.compute(term)
+        return value
+
+
 class Term(Displayed):
     __match_args__: ClassVar[tuple[str, ...]]
 
-    @cached_property
+    @_Once
     def parts(self) -> tuple[Term, ...]:
         """The immediate subterms, in the order of the fields."""
         found: list[Term] = []
@@ -47,7 +62,7 @@ class Term(Displayed):
             yield term
             pending.extend(reversed(term.parts))
 
-    @cached_property
+    @_Once
     def free(self) -> frozenset[Sym]:
         """The symbols that no sum or mean binds."""
         if isinstance(self, Sym):
@@ -56,12 +71,12 @@ class Term(Displayed):
             return (self.body.free - {self.index}).union(*[part.free for part in self.parts[2:]])
         return frozenset().union(*[part.free for part in self.parts])
 
-    @cached_property
+    @_Once
     def shape(self) -> Shape:
         """Raises `Misfit` where the shapes do not fit."""
         return _fitting.shape_of(self)
 
-    @cached_property
+    @_Once
     def _hash(self) -> int:
         return self._hash_of_fields()
 
@@ -285,6 +300,14 @@ class Unit(Term):
 
     index: Term
     size: Dim
+
+
+@node
+class Where(Term):
+    """`value`, wherever `guard` has a value: the derivative of log x is 1/x only where log x exists. Kernel only."""
+
+    value: Term
+    guard: Term
 
 
 from derive.terms import fitting as _fitting  # noqa: E402  (it needs the classes above)

@@ -1,0 +1,238 @@
+"""Each table pairs what a rule of the kernel proves with the nearest claim that it must not prove."""
+
+import pytest
+
+import derive
+
+DESIGN = [r"X \in \mathbb{R}^{n \times p}", r"y \in \mathbb{R}^n", r"w \in \mathbb{R}^p"]
+SQUARE = [r"A, B \in \mathbb{R}^{p \times p}", r"u, v \in \mathbb{R}^p"]
+DATA = [r"x, y \in \mathbb{R}^n"]
+TALL = [r"Q \in \mathbb{R}^{n \times p}", r"Q^\top Q = I", r"u \in \mathbb{R}^p", r"y \in \mathbb{R}^n"]
+SIGMOID = [r"\sigma(z) := \frac{1}{1+e^{-z}}"]
+NORMAL = [r"\sum_i (y_i - w x_i - b) = 0", r"\sum_i x_i (y_i - w x_i - b) = 0"]
+
+# given, left side, a right side that is equal to it, one that is not
+PAIRS = {
+    "ranges": [
+        ([], r"\sum_{i=1}^{n+1} x_i", r"x_{n+1} + \sum_{i=1}^n x_i", r"x_n + \sum_{i=1}^n x_i"),
+        ([], r"\sum_{i=0}^n x_i^2", r"x_0^2 + \sum_{i=1}^n x_i^2", r"\sum_{i=1}^n x_i^2"),
+        ([], r"\sum_{i=2}^n x_i", r"n \bar x - x_1", r"n \bar x - x_2"),
+        ([], r"\sum_{i=1}^{n-1} b", r"(n-1) b", r"n b"),
+        ([r"n \ge 2"], r"\sum_{i=3}^n b", r"(n-2) b", r"(n-3) b"),
+        ([], r"\sum_{i=1}^3 x_i", r"x_1 + x_2 + x_3", r"x_1 + x_2"),
+        ([], r"\sum_{i=5}^3 b", r"0", r"-b"),
+        ([], r"\sum_{j \ne k} x_j", r"n \bar x - x_k", r"n \bar x"),
+        ([], r"\sum_{i=1}^n \sum_{j \ne i} 1", r"n(n-1)", r"n^2"),
+        ([], r"\sum_{i=1}^n \sum_{j=1}^m x_i z_j", r"\sum_{j=1}^m z_j \sum_{i=1}^n x_i", r"\sum_{i=1}^n x_i z_i"),
+    ],
+    "indices": [
+        ([r"f(t) := \sum_i t x_i"], r"\sum_i f(x_i)", r"\left(\sum_i x_i\right)^2", r"n \sum_i x_i^2"),
+        ([r"c := x_j"], r"\sum_j c x_j", r"x_j \sum_i x_i", r"\sum_j x_j^2"),
+        (
+            [],
+            r"\sum_i \sum_j e^{x_i y_j} x_i^3",
+            r"\sum_j \sum_i e^{x_j y_i} x_j^3",
+            r"\sum_j \sum_i e^{x_j y_i} x_i^3",
+        ),
+        ([], r"\sum_i \frac{1}{1+x_i^2} + \sum_i \frac{x_i^2}{1+x_i^2}", r"n", r"1"),
+        (
+            [],
+            r"\sum_i \frac{1}{x_i - 1} - \sum_i \frac{1}{x_i + 1}",
+            r"\sum_i \frac{2}{x_i^2-1}",
+            r"\sum_i \frac{1}{x_i^2-1}",
+        ),
+    ],
+    "derivatives": [
+        ([], r"\frac{\partial}{\partial x_i} \sum_{i=1}^n x_i y_i", r"y_i", r"\sum_j y_j"),
+        ([], r"\frac{\partial}{\partial x_0} \sum_{i=0}^n x_i^2", r"2 x_0", r"0"),
+        ([], r"\frac{\partial}{\partial \theta_j} \sum_{k=0}^n \theta_k x_k", r"x_j", r"\theta_j"),
+        ([], r"\frac{\partial}{\partial x_k} \bar x", r"\frac1n", r"1"),
+        ([r"f(x) := x^3"], r"f'(2x)", r"12 x^2", r"24 x^2"),
+        ([r"f(x) := x^3"], r"\frac{d}{dx} f(2x)", r"24 x^2", r"12 x^2"),
+        ([r"u := x^2"], r"\frac{d}{du} u^2", r"2 x^2", r"4 x^3"),
+        ([], r"\frac{d}{dx} \frac{x}{1+x}", r"\frac{1}{(1+x)^2}", r"\frac{1}{1+x}"),
+        ([], r"\frac{d}{dx} x^a", r"a x^{a-1}", r"a x^a"),
+        ([], r"\frac{d}{dx} 2^x", r"2^x \log 2", r"2^x"),
+        ([], r"\frac{d}{dx} \tan x", r"1 + \tan^2 x", r"1 - \tan^2 x"),
+        ([], r"\frac{d}{dx} (\sin x + \cos x)", r"\cos x - \sin x", r"\cos x + \sin x"),
+        ([], r"\frac{d}{dx} (\sinh x + \tanh x)", r"\cosh x + \frac{1}{\cosh^2 x}", r"\cosh x"),
+        ([], r"\frac{d}{dx} (\arctan x + \cosh x)", r"\frac{1}{1+x^2} + \sinh x", r"\frac{1}{1-x^2} + \sinh x"),
+        ([], r"\frac{d}{dx} |x|", r"\frac{|x|}{x}", r"1"),
+        ([r"f : \mathbb{R} \to \mathbb{R}"], r"\frac{d}{dx} f(x^2)", r"2x f'(x^2)", r"f'(x^2)"),
+    ],
+    "functions": [
+        ([], r"\sqrt{x^2 y^4}", r"|x| y^2", r"x y^2"),
+        ([r"x < 0"], r"|x|", r"-x", r"x"),
+        ([r"x > 1"], r"\sqrt{(1-x)^2}", r"x - 1", r"1 - x"),
+        ([], r"\log x^2", r"2 \log |x|", r"(\log |x|)^2"),
+        ([], r"e^{\frac12 \log x^2}", r"|x|", r"x"),
+        ([], r"e^{x/2} e^{x/2 + y}", r"e^x e^y", r"e^x + e^y"),
+        ([], r"\sqrt{8} \sqrt{6}", r"4 \sqrt{3}", r"4 \sqrt{2}"),
+        ([], r"\log 12", r"2 \log 2 + \log 3", r"\log 2 \cdot \log 6"),
+        ([], r"\sin^2 x + \cos^2(-x) + \sin(-x)", r"1 - \sin x", r"1 + \sin x"),
+        ([], r"\sum_{i=1}^n x^n", r"n x^{n-1} x", r"n |x|^n"),
+    ],
+    "matrices": [
+        (SQUARE, r"(2A)^{-1}", r"\frac12 A^{-1}", r"2 A^{-1}"),
+        (SQUARE, r"((A+B)^{-1})^\top", r"(A^\top + B^\top)^{-1}", r"(A+B)^{-1}"),
+        (SQUARE, r"A^{-1} - B^{-1}", r"A^{-1}(B-A)B^{-1}", r"A^{-1}(A-B)B^{-1}"),
+        (SQUARE, r"(A^{-1}+B^{-1})^{-1}", r"A(A+B)^{-1}B", r"AB(A+B)^{-1}"),
+        (SQUARE, r"(A+uv^\top)^{-1}u", r"\frac{A^{-1}u}{1+v^\top A^{-1}u}", r"\frac{A^{-1}u}{1+u^\top A^{-1}v}"),
+        (SQUARE, r"u^\top A v", r"v^\top A^\top u", r"v^\top A u"),
+        (SQUARE, r"\operatorname{tr}(A u v^\top)", r"v^\top A u", r"u^\top A v"),
+        (SQUARE, r"\det(2 A B^{-1})", r"2^p \frac{\det A^\top}{\det B}", r"2 \frac{\det A}{\det B}"),
+        (SQUARE, r"A^{k+1}", r"A A^k", r"A^k"),
+        ([*SQUARE, r"A \succ 0"], r"u^\top A^{-1} v", r"v^\top A^{-1} u", r"u^\top A v"),
+        ([*SQUARE, r"AB = BA"], r"(A+B)^2", r"A^2 + 2AB + B^2", r"A^2 + B^2"),
+        ([*SQUARE, r"A^2 = A"], r"(I-A)^2", r"I - A", r"(I-A)^\top"),
+        (TALL, r"\|Qu\|^2", r"\|u\|^2", r"2 \|u\|^2"),
+        (TALL, r"\|QQ^\top y\|^2", r"\|Q^\top y\|^2", r"\|y\|^2"),
+        (
+            [r"A \in \mathbb{R}^{2 \times 2}"],
+            r"A^2",
+            r"\operatorname{tr}(A) A - \det(A) I",
+            r"\operatorname{tr}(A) A + \det(A) I",
+        ),
+        (
+            SQUARE,
+            r"\begin{bmatrix} I_p & A \\ 0 & I_p \end{bmatrix}^{-1}",
+            r"\begin{bmatrix} I_p & -A \\ 0 & I_p \end{bmatrix}",
+            r"\begin{bmatrix} I_p & A \\ 0 & I_p \end{bmatrix}",
+        ),
+        ([], r"\det \begin{bmatrix} 0 & a \\ b & c \end{bmatrix}", r"-ab", r"ab"),
+    ],
+    "bridge": [
+        (SQUARE, r"\sum_{i=1}^p \sum_{j=1}^p A_{ij} u_i v_j", r"u^\top A v", r"v^\top A u"),
+        (SQUARE, r"\sum_{i=1}^p A_{ii}", r"\operatorname{tr}(A)", r"1_p^\top A 1_p"),
+        (DESIGN, r"\sum_{i=1}^n (y_i - \sum_{j=1}^p X_{ij} w_j)^2", r"\|y - Xw\|^2", r"\|y - Xw\|"),
+        (DATA, r"\sum_{i=1}^{n-1} x_i y_i", r"x^\top y - x_n y_n", r"x^\top y"),
+        (DATA, r"x^\top \operatorname{diag}(y) x", r"\sum_i y_i x_i^2", r"\sum_i y_i^2 x_i"),
+        (DATA, r"x \odot y", r"\operatorname{diag}(y) x", r"\operatorname{diag}(x) x"),
+        ([*DATA, r"r_i := y_i - b x_i"], r"r^\top x", r"y^\top x - b \|x\|^2", r"y^\top x"),
+    ],
+    "gradients": [
+        (SQUARE, r"\nabla_A u^\top A v", r"u v^\top", r"v u^\top"),
+        (SQUARE, r"\nabla_A \log \det A", r"(A^{-1})^\top", r"A^{-1}"),
+        (SQUARE, r"\nabla_A \operatorname{tr}(A^{-1} B)", r"-(A^{-1} B A^{-1})^\top", r"-A^{-1} B A^{-1}"),
+        (SQUARE, r"\nabla_A \operatorname{tr}(A^3)", r"3 (A^2)^\top", r"3 A^2"),
+        (SQUARE, r"\nabla_u \|u\|", r"\frac{u}{\|u\|}", r"2u"),
+        (SQUARE, r"\nabla_u^2 u^\top A u", r"A + A^\top", r"2A"),
+        (DESIGN, r"\frac{\partial}{\partial w_j} \|y - Xw\|^2", r"-2 (X^\top (y - Xw))_j", r"-2 (X^\top y)_j"),
+        (
+            [*DESIGN, *SIGMOID],
+            r"\nabla_w \sum_{i=1}^n \left(\log(1 + e^{(Xw)_i}) - y_i (Xw)_i\right)",
+            r"X^\top (\sigma(Xw) - y)",
+            r"X^\top (y - \sigma(Xw))",
+        ),
+    ],
+    "facts": [
+        (NORMAL, r"b", r"\bar y - w \bar x", r"\bar y"),
+        (
+            NORMAL,
+            r"w",
+            r"\frac{\sum_i (x_i-\bar x) y_i}{\sum_i (x_i-\bar x)^2}",
+            r"\frac{\sum_i x_i y_i}{\sum_i x_i^2}",
+        ),
+        ([*DESIGN, r"X^\top X w = X^\top y"], r"w", r"(X^\top X)^{-1} X^\top y", r"X^\top y"),
+        ([r"xy = 0"], r"(x+y)^2", r"x^2 + y^2", r"x^2"),
+        ([r"xy = 0"], r"(x-y)^2", r"x^2 + y^2", r"y^2"),
+        ([r"\sum_i v_i = 1"], r"\sum_i v_i (x_i - b)", r"\sum_i v_i x_i - b", r"\sum_i v_i x_i - n b"),
+        ([*SQUARE, r"a u = a v", r"a \ne 0"], r"A u", r"A v", r"B v"),
+        ([*SQUARE, r"a u = a v"], r"a^2 \cdot 0 \cdot u", r"0", r"u - v"),
+    ],
+}
+CASES = [pytest.param(*case, id=f"{name}-{k}") for name, cases in PAIRS.items() for k, case in enumerate(cases)]
+
+
+@pytest.mark.parametrize(("given", "left", "equal", "unequal"), CASES)
+def test_proves_the_identity(given, left, equal, unequal):
+    assert derive.verify(f"{left} = {equal}", given).status == "proved"
+
+
+@pytest.mark.parametrize(("given", "left", "equal", "unequal"), CASES)
+def test_refutes_its_neighbour(given, left, equal, unequal):
+    assert derive.verify(f"{left} = {unequal}", given).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("given", "claim", "status"),
+    [
+        ([], r"\sum_i (x_i - b)^2 \ge 0", "proved"),
+        ([], r"\sum_i (x_i - b)^2 > 0", "refuted"),
+        ([], r"\sum_i v_i x_i^2 \ge 0", "refuted"),
+        ([r"v_i > 0"], r"\sum_j v_j x_j^2 + c \ge c", "proved"),
+        ([r"v_i > 0"], r"\sum_j v_j > 0", "proved"),
+        ([r"v_i > 0"], r"\sum_{j=1}^{n-1} v_j > 0", "refuted"),
+        ([r"v_1 > 0"], r"\sum_j v_j > 0", "refuted"),
+        ([], r"a^2 + b^2 \ge 2ab", "proved"),
+        ([], r"x^2 \ge x", "refuted"),
+        ([r"x > 2"], r"3x > 6", "proved"),
+        ([r"x \ge 2"], r"3x > 6", "refuted"),
+        ([r"x \ge 0"], r"x \cdot y^2 \ge 0", "proved"),
+        ([r"x \ne 0"], r"x^2 > 0", "proved"),
+        ([], r"\sqrt{2} < 1.5", "proved"),
+        ([], r"\pi < 3.14159", "refuted"),
+        (DESIGN, r"X^\top X \succeq 0", "proved"),
+        (DESIGN, r"X^\top X \succ 0", "refuted"),
+        ([*DESIGN, r"\lambda > 0"], r"X^\top X + \lambda I \succ 0", "proved"),
+        (DESIGN, r"X^\top X + \lambda I \succeq 0", "refuted"),
+        ([*SQUARE, r"A \succ 0"], r"(u-v)^\top A (u-v) \ge 0", "proved"),
+        ([*SQUARE, r"A \succ 0"], r"u^\top A u > 0", "refuted"),
+        ([*SQUARE, r"A \succ 0"], r"u^\top A v \ge 0", "refuted"),
+        (SQUARE, r"u^\top A u \ge 0", "refuted"),
+        (SQUARE, r"A^2 \succeq 0", "refuted"),
+        ([*SQUARE, r"A \succ 0", r"B \succ 0"], r"AB \succ 0", "refuted"),
+        ([*SQUARE, r"A \succ 0"], r"B^\top A B \succ 0", "refuted"),
+    ],
+)
+def test_inequalities(given, claim, status):
+    assert derive.verify(claim, given).status == status
+
+
+@pytest.mark.parametrize(
+    ("given", "claim", "status"),
+    [
+        ([], r"\sum_{i=1}^n (x_{i+1} - x_i) = x_{n+1} - x_1", "tested"),
+        ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
+        ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
+        ([], r"\frac{\partial}{\partial x_k} \sum_{i=1}^{n-1} x_i^2 = 2 x_k", "refuted"),
+        ([], r"\frac{\partial}{\partial x_0} \sum_{i=1}^n x_i^2 = 2 x_0", "refuted"),
+        ([], r"|x - 1000| = 1000 - x", "refuted"),
+        ([], r"e^{-300} = 0", "refuted"),
+        ([], "".join(f"(n-{k})" for k in range(1, 31)) + r"\sum_{i=1}^n x_i = 0", "refuted"),
+        ([], r"\frac{x - x}{x - x} = 1", "unknown"),
+        ([], r"\frac{\sin 2x - 2 \sin x \cos x}{\sin 2x - 2 \sin x \cos x} = 1", "unknown"),
+        ([], r"\frac{d}{dw} \log(-1-x^2) = 0", "unknown"),
+        ([], r"\sqrt{-1-x^2}^2 = -1-x^2", "unknown"),
+        ([], r"\frac{\partial E}{\partial w} = 0", "unknown"),
+        ([], r"x \ne 12345.678 + y^2", "unknown"),
+        ([r"x > 0", r"x < 0"], r"x = x", "unknown"),
+        ([r"xy = 1", r"xy = 2"], r"0 = 1", "unknown"),
+        (SQUARE, r"(u u^\top)^{-1} u u^\top = I", "unknown"),
+        (DESIGN, r"(X^\top X)^{-1} X^\top = X^\top (X X^\top)^{-1}", "unknown"),
+        ([], r"(A+B)^2 = A^2 + 2AB + B^2", "unknown"),
+        ([], r"\nabla_w w^\top A w = 2Aw", "refuted"),
+        ([], r"9^{9^{9^9}} = 1", "unknown"),
+        ([], r"(a+b+c+d+f+g)^{500} = 1", "refuted"),
+    ],
+)
+def test_the_edge_of_what_is_decided(given, claim, status):
+    assert derive.verify(claim, given).status == status
+
+
+@pytest.mark.parametrize(
+    ("given", "claim", "conditions"),
+    [
+        ([], r"\frac{x}{x} = 1", ["x ≠ 0"]),
+        ([r"x > 0"], r"\frac{x}{x} = 1", []),
+        ([], r"\frac{n \bar x}{n} = \frac1n \sum_i x_i", []),
+        ([], r"\frac{d}{dx} \log x = \frac1x", ["x ≠ 0", "x > 0"]),
+        ([], r"\sqrt{x}^2 = x", ["x ≥ 0"]),
+        ([r"S := a + b"], r"\frac{2S^2}{2S^2} = 1", ["S ≠ 0"]),
+        ([*DESIGN, r"\lambda > 0"], r"(X^\top X + \lambda I)^{-1} (X^\top X + \lambda I) = I", []),
+    ],
+)
+def test_conditions(given, claim, conditions):
+    verdict = derive.verify(claim, given)
+    assert verdict.status == "proved"
+    assert [repr(condition) for condition in verdict.conditions] == conditions
