@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from derive.render.measure import RELATIONS, TEXT, TOKEN, measure
+from derive.render.measure import DISPLAY, RELATIONS, TEXT, TOKEN, measure
 
 INDENT = 2.0
 """Of the lines after the first, in ems."""
@@ -44,14 +44,16 @@ def broken(source: str, width: float) -> Broken | None:
         return Broken((source,), 0.0)
     if found := _cheapest(source, width):
         return found
-    found = _cheapest(_loosened(source, width - INDENT - 1.5), width)
-    return found and found._replace(cost=found.cost + 6)
+    loose = _loosened(source, width - INDENT - 1.5)
+    found = _cheapest(loose, width)
+    stacked = loose.count("\\\\") - source.count("\\\\")
+    return found and found._replace(cost=found.cost + 6 + stacked)
 
 
-def _cheapest(source: str, width: float) -> Broken | None:
+def _cheapest(source: str, width: float, style: int = DISPLAY) -> Broken | None:
     breaks = [_Break(0, 0.0, ""), *_breaks(source), _Break(len(source), 0.0, "")]
     stretches = [source[start.place : end.place] for start, end in pairwise(breaks)]
-    reached = [0.0, *accumulate(measure("{}" + stretch).width + 0.1 for stretch in stretches)]
+    reached = [0.0, *accumulate(measure("{}" + stretch, style).width + 0.1 for stretch in stretches)]
     best: list[Broken | None] = [Broken((), -1.0)]
     for last, end in enumerate(breaks[1:], 1):
         choices = []
@@ -133,10 +135,10 @@ def _stacked_cells(cells: str, width: float) -> str:
     rows = [row.split("&") for row in re.split(r"\\\\(?:\[[\d.]+ex\])?", cells)]
 
     def stacked(cell: str) -> str:
-        lines = _cheapest(cell, (width - 1) / len(rows[0]) - 1)
+        lines = _cheapest(cell, (width - 1) / len(rows[0]) - 2, TEXT)
         if not lines or len(lines.lines) == 1:
             return cell
-        return r"\begin{gathered} " + r" \\ ".join(lines.lines) + r" \end{gathered}"
+        return r"\begin{array}{l} " + r" \\ \qquad ".join(lines.lines) + r" \end{array}"
 
     return r" \\[2.0ex] ".join(" & ".join(stacked(cell.strip()) for cell in row) for row in rows)
 

@@ -3,45 +3,36 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from html import escape
-
-from math_core import LatexToMathML
 
 from derive.options import Options
 from derive.render.layout import Arrangement, Page, arrange, arrange_formula
+from derive.render.mathml import font_for, mathml
 from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture, Prose
 from derive.render.templating import filled
 from derive.render.wording import Maths, Number, Wording, Words, as_plain
 from derive.steps import Listing, Typeset
 
 PAGE = Page(44.0, reason_size=0.85)
-_CONVERTER = LatexToMathML()
 
 
 def html(outline: Outline, drawing: Callable[[Picture], str]) -> str:
     """`drawing` gives each picture as an SVG file's text."""
     writers = [_Writer(chapter.key, outline.options, drawing) for chapter in outline.chapters]
-    pairs = list(zip(outline.chapters, writers, strict=True))
+    title = writers[0].words(outline.title)
+    chapters = [
+        (chapter.key, writer.words(chapter.title), "\n".join(writer.parts(chapter, 2 + outline.is_booklet)))
+        for chapter, writer in zip(outline.chapters, writers, strict=True)
+    ]
     return filled(
         "page.html",
         lang=outline.options.lang,
         name=escape(as_plain(outline.title)),
-        title=writers[0].words(outline.title),
+        title=title,
         contents=escape(Wording(outline.options).text("document.contents")) if outline.is_booklet else "",
-        chapters=[
-            (chapter.key, writer.words(chapter.title), "\n".join(writer.parts(chapter, 2 + outline.is_booklet)))
-            for chapter, writer in pairs
-        ],
+        chapters=chapters,
+        font=font_for(title + "".join(heading + body for _, heading, body in chapters)),
     )
-
-
-@lru_cache(maxsize=1 << 12)
-def _mathml(source: str, display: bool) -> str:
-    # math-core takes no extra space between the rows of a matrix; the style sheet gives it.
-    source = re.sub(r"\\\\\[[\d.]+ex\]", r"\\\\", source)
-    markup: str = _CONVERTER.convert_with_local_state(source, displaystyle=display)
-    return markup.replace('<math display="block">', '<math displaystyle="true">')
 
 
 @dataclass(frozen=True)
@@ -64,7 +55,7 @@ class _Writer:
     def _run(self, run: str | Maths | Number) -> str:
         if isinstance(run, Number):
             return f'<a href="#{self.key}-{escape(run.number)}">({escape(run.number)})</a>{run.particle}'
-        return escape(run, quote=False) if isinstance(run, str) else _mathml(run.latex, False)
+        return escape(run, quote=False) if isinstance(run, str) else mathml(run.latex, False)
 
     def _item(self, item: Item) -> str:
         match item:
@@ -88,10 +79,10 @@ class _Writer:
     def _display(self, arrangement: Arrangement, false: bool) -> str:
         rows = []
         for row in arrangement.rows:
-            left = _mathml(row.left, True) if row.left else ""
+            left = mathml(row.left, True) if row.left else ""
             reason = f'<span class="reason">{self.words(row.reason)}</span>' if row.reason else ""
             number = f'<span class="number" id="{self.key}-{row.number}">({row.number})</span>' if row.number else ""
-            right = _mathml("{}" * bool(re.match(r"[=:<>]|\\(?:[gln]e|succ)", row.right)) + row.right, True)
+            right = mathml("{}" * bool(re.match(r"[=:<>]|\\(?:[gln]e|succ)", row.right)) + row.right, True)
             cells = [reason, number][:: -1 if arrangement.beneath else 1]
             rows.append(f'<span class="left">{left}</span><span class="right">{right}</span>{"".join(cells)}')
         kinds = "display" + " beneath" * arrangement.beneath + " false" * false

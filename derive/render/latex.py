@@ -83,9 +83,16 @@ class LatexPrinter(Printer):
         return Piece(rf"{mantissa} \times 10^{{{int(exponent)}}}", Grip.PRODUCT) if exponent else Piece(digits)
 
     def script(self, term: t.Term) -> str:
-        value = t.number_in(term)
-        if value is not None and value.denominator != 1 and not any(getattr(x, "text", "") for x in term.walk()):
-            return str(value)
+        """A simple fraction has a slash, as its parts would be too small to read."""
+        match term:
+            case t.Neg(t.Div() | t.Num() as positive):
+                return f"-{self.script(positive)}"
+            case t.Num(value, ""):
+                return str(value)
+            case t.Div(top, bottom):
+                above, below = self.small.piece(top), self.small.piece(bottom)
+                if above.grip >= Grip.FACTOR and below.grip == Grip.ATOM and r"\frac" not in above.text:
+                    return f"{above.text}/{below.text}"
         return self.small.piece(term).text
 
     def entry(self, term: t.Entry, indices: list[str]) -> Piece:
@@ -98,7 +105,7 @@ class LatexPrinter(Printer):
             base = self.bracket(base)
         text, above = base.text, indices.pop(0) if term.style == "sup" else ""
         if indices and isinstance(term.base, t.Sym) and (named := _SUBSCRIPTED.match(text)):
-            text = f"{named[1]}_{{{named[2] or named[3]},{index_list(indices)}}}"
+            text = f"{named[1]}_{{{index_list([named[2] or named[3], *indices])}}}"
         elif indices:
             text += f"_{_group(index_list(indices))}"
         return Piece(f"{text}^{{({above})}}", Grip.FACTOR, base.height) if above else base._replace(text=text)

@@ -5,6 +5,7 @@ Every arrangement has a cost in ugliness, and the cheapest that fits wins. Lengt
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from derive.options import Options
 from derive.render.breaking import INDENT, broken
@@ -13,8 +14,11 @@ from derive.render.measure import longest_word, measure, words_height, words_wid
 from derive.render.outline import Display, Line
 from derive.render.wording import Words
 
-SCALES = {1.0: 0.0, 0.9: 3.0, 0.8: 7.0, 0.7: 14.0, 0.5: 40.0}
+SMALL, SMALLER, SMALLEST, TINY = 0.93, 0.85, 0.8, 0.69
+"""The widths of LaTeX's smaller types, at their widest in any standard class."""
+SCALES = {1.0: 0.0, SMALL: 3.0, SMALLER: 7.0, SMALLEST: 14.0, TINY: 30.0}
 """The sizes of type that a display may be set in, each with its cost."""
+LEADING = 1.22
 _GAP, _NUMBER = 1.6, 2.6
 _REASON_COLUMNS = (15.0, 12.0, 9.5, 7.0)
 
@@ -24,7 +28,9 @@ class Page:
     """`reason_size` is that of the type of reasons. Where they cannot be wrapped, they go beneath their lines."""
 
     width: float
-    reason_size: float = 0.92
+    height: float = 40.0
+    """No line should be taller."""
+    reason_size: float = SMALL
     wraps_reasons: bool = True
 
 
@@ -50,13 +56,13 @@ class Arrangement:
     scale: float = 1.0
     cost: float = 0.0
 
-    def height(self, page: Page, leading: float) -> float:
+    def height(self, page: Page) -> float:
         total = 0.0
         for row in self.rows:
             left, right = measure(row.left), measure(row.right)
-            formula = max(left.height, right.height, 0.7 * leading) + max(left.depth, right.depth, 0.3 * leading)
+            formula = max(left.height, right.height, 0.7 * LEADING) + max(left.depth, right.depth, 0.3 * LEADING)
             width = self.reason_width / page.reason_size / self.scale
-            reason = words_height(row.reason, width + 0.01, leading) * page.reason_size if row.reason else 0.0
+            reason = words_height(row.reason, width + 0.01, LEADING) * page.reason_size if row.reason else 0.0
             total += 0.4 + (formula + reason + 0.4 * bool(reason) if self.beneath else max(formula, reason))
         return total * self.scale
 
@@ -96,14 +102,21 @@ def _best(lines: _Sides, page: Page) -> Arrangement:
         if best and best.cost <= price:
             break
         for choice in _choices(lines, page, scale):
-            if best is None or choice.cost + price < best.cost:
-                best = replace(choice, cost=choice.cost + price)
+            cost = choice.cost + price + 4 * max(0.0, _tallest_line(choice, page) - page.height)
+            if best is None or cost < best.cost:
+                best = replace(choice, cost=cost)
             if not choice.cost:
                 break
     if best:
         return best
     rows, _ = _rows(lines, float("inf"), hanging=True) or ((), 0)
     return Arrangement(rows, page.width - INDENT - _NUMBER - 2, True, min(SCALES), 1000.0)
+
+
+def _tallest_line(arrangement: Arrangement, page: Page) -> float:
+    ends = [place for place, row in enumerate(arrangement.rows, 1) if row.ends_line]
+    lines = (arrangement.rows[start:end] for start, end in pairwise([0, *ends]))
+    return max(replace(arrangement, rows=rows).height(page) for rows in lines)
 
 
 def _choices(lines: _Sides, page: Page, scale: float) -> Iterator[Arrangement]:
@@ -134,7 +147,7 @@ def _rows(lines: _Sides, room: float, hanging: bool) -> tuple[tuple[Row, ...], f
         leads = place + 1 < len(lines) and lines[place + 1][0].continues
         if not hanging:
             pieces = [("" if line.continues else left, f"{sign} {right}")]
-        elif line.continues or leads:
+        elif line.continues or leads or measure(f"{left} {sign} {right}").width > room - 0.4:
             pieces = [("", left)] * (not line.continues) + [("", rf"\quad {sign} {right}")]
         else:
             pieces = [("", f"{left} {sign} {right}")]

@@ -60,7 +60,7 @@ def text_width(text: str) -> float:
 def _letter_width(letter: str) -> float:
     if unicodedata.east_asian_width(letter) in "WF":
         return 1.0
-    for letters, width in (("ijlf.,:;'!| ", 0.32), ("rst()-I", 0.4), ("acez", 0.47), ("mwMW%@−", 0.87)):
+    for letters, width in (("ijlf.,:;'!| ", 0.32), ("rst()-I", 0.4), ("acez", 0.47), ("mwMW%@−_+=<>&#", 0.87)):
         if letter in letters:
             return width
     return 0.76 if letter.isupper() or not letter.isascii() else 0.5 if letter.isdigit() else 0.55
@@ -190,7 +190,8 @@ class _Reader:
             elif ending != "&":
                 break
         columns = range(max(map(len, rows)))
-        width = sum(max(row[column].width for row in rows if column < len(row)) + 1 for column in columns) - 1
+        width = sum(max(row[column].width for row in rows if column < len(row)) + 1 for column in columns)
+        width -= name != "array"
         total += sum(max(0.88, *[cell.height for cell in row]) + max(0.38, *[c.depth for c in row]) for row in rows)
         box = Box(width, total / 2 + _AXIS, total / 2 - _AXIS)
         return box if name in ("aligned", "gathered", "array") else _fenced(box)

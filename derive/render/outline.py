@@ -128,7 +128,9 @@ def outline(derivations: Sequence[Derivation], options: Options, title: str | No
     """`title` replaces the document's own, and `name` that of the derivation in the names of picture files."""
     chapters: list[Chapter] = []
     for each in derivations:
-        sections = (*each.sections, *_summary(each, options))
+        # An exercise and its solution come last.
+        end = next((max(place - 1, 0) for place, part in enumerate(each.sections) if part.own_page), len(each.sections))
+        sections = (*each.sections[:end], *_summary(each, options), *each.sections[end:])
         first = chapters[-1].last_number + 1 if chapters else 1
         chapters.append(chapter(name or each.name, each.title, sections, options, first))
     wording = Wording(options)

@@ -62,6 +62,10 @@ class Printer(ABC):
                 if text or value.denominator == 1:
                     return self.number(text or str(value))
                 return self.fraction(t.num(value.numerator), t.num(value.denominator))
+            case t.Where(value):
+                return self.piece(value)
+            case t.Entry(t.Identity(size), (_, _) as indices):
+                return self.piece(t.Entry(t.Sym(r"\delta", t.Shape(size, size)), indices))
             case t.Entry(base, indices, style):
                 if style == "bare":
                     return self.piece(base)
@@ -140,7 +144,7 @@ class Printer(ABC):
     def _derivative(self, term: t.Derivative) -> Piece:
         body, variables = term.body, [term.variable]
         named = t.Sym | t.Entry | t.Apply
-        if isinstance(body, t.Derivative) and body.style == term.style and isinstance(body.body, named):
+        if isinstance(body, t.Derivative) and body.style == term.style:
             inner = body.variable
             if inner == term.variable or term.style != "nabla":
                 body, variables = body.body, [term.variable, inner]

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from derive.render.layout import Arrangement, Page, arrange, arrange_formula
+from derive.render.layout import LEADING, SMALLER, Arrangement, Page, arrange, arrange_formula
 from derive.render.measure import words_height
 from derive.render.outline import Chapter, Display, Grid, Item, Line, Outline, Picture, Prose
 from derive.render.tables import fit, in_pages
@@ -18,9 +18,9 @@ from derive.render.wording import Wording, Words
 from derive.steps import Listing, Typeset
 from derive.terms import Relation
 
-SLIDE = Page(40.6, reason_size=0.85)
-_HEIGHT, _LEADING, _SKIP = 21.0, 1.22, 0.55
-"""In ems: the room under a one-line title, a line of text, and the space between two items."""
+SLIDE = Page(40.6, 18.0, reason_size=SMALLER)
+_HEIGHT, _SKIP = 21.0, 0.55
+"""In ems: the room under a one-line title, and the space between two items."""
 
 
 class Set(NamedTuple):
@@ -54,8 +54,9 @@ def _frames(chapter: Chapter, setter: Setter) -> Iterator[str]:
         for place, units in enumerate(dealer.deal(part.items)):
             body = dealer.latex(units)
             heading = setter.words((*title, f" {continued}") if place else title)
-            fragile = "[fragile]" * (r"\begin{verbatim}" in body)
-            yield f"\\begin{{frame}}{fragile}\n\\frametitle{{{heading}}}\n{body}\n\\end{{frame}}"
+            # A single line that is too tall in any type is left for Beamer to scale.
+            option = "[fragile]" if r"\begin{verbatim}" in body else "[shrink]" * (dealer.height(units) > dealer.room)
+            yield f"\\begin{{frame}}{option}\n\\frametitle{{{heading}}}\n{body}\n\\end{{frame}}"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class _Dealer:
         for end in range(1, len(units) + 1):
             choices: list[tuple[float, list[list[Unit]]]] = []
             for start in reversed(range(end)):
-                spare = self.room - self._height(units[start:end])
+                spare = self.room - self.height(units[start:end])
                 if spare < 0 and choices:
                     break
                 price = 1 + (spare / self.room) ** 2 + (_parting(units[start - 1], units[start]) if start else 0)
@@ -91,12 +92,12 @@ class _Dealer:
             before = unit
         return text
 
-    def _height(self, units: Sequence[Unit]) -> float:
+    def height(self, units: Sequence[Unit]) -> float:
         total = 0.0
         for unit in _merged(units):
             match unit:
                 case Prose(words):
-                    total += words_height(words, SLIDE.width * 0.97, _LEADING) + _SKIP
+                    total += words_height(words, SLIDE.width * 0.97, LEADING) + _SKIP
                 case Display():
                     total += sum(map(_display_height, arrange(unit, self.setter.options, SLIDE)))
                 case Set(_, height):
@@ -110,16 +111,16 @@ class _Dealer:
             case Display():
                 for chain in item.chains:
                     whole = Display(chain)
-                    fits = self._height([whole]) <= self.room - 2 * _LEADING
+                    fits = self.height([whole]) <= self.room - 2 * LEADING
                     yield from [whole] if fits else (Display((line,)) for line in _from_first_side(chain))
             case Typeset(source):
                 arrangement = arrange_formula(source, SLIDE)
-                yield Set(self.setter.aligned(arrangement), _display_height(arrangement) + _LEADING + _SKIP)
+                yield Set(self.setter.aligned(arrangement), _display_height(arrangement) + LEADING + _SKIP)
             case Grid(caption):
                 frame = _caption_height(caption) + 2.4
                 for table in fit(item, SLIDE.width):
-                    for piece in in_pages(table, self.room - frame, _LEADING):
-                        yield Set(self.setter.table(piece), sum(piece.row_heights(_LEADING)) + frame)
+                    for piece in in_pages(table, self.room - frame, LEADING):
+                        yield Set(self.setter.table(piece), sum(piece.row_heights(LEADING)) + frame)
             case Listing(source):
                 lines, scale = self.setter.fitted_source(source)
                 count = -(-len(lines) // int((self.room - 2) / 0.96))
@@ -130,16 +131,16 @@ class _Dealer:
             case Picture(figure, caption):
                 frame = _caption_height(caption) + 2.2
                 width, height = figure.size
-                tall = min(self.room - frame - 2 * _LEADING - _SKIP, SLIDE.width * height / width)
+                tall = min(self.room - frame - 2 * LEADING - _SKIP, SLIDE.width * height / width)
                 yield Set(self.setter.picture(item, tall * width / height / SLIDE.width), tall + frame)
 
 
 def _display_height(arrangement: Arrangement) -> float:
-    return arrangement.height(SLIDE, _LEADING) + 0.9 + 1.2 * (arrangement.scale < 1)
+    return arrangement.height(SLIDE) + 0.9 + 1.2 * (arrangement.scale < 1)
 
 
 def _caption_height(caption: Words) -> float:
-    return 0.92 * words_height(caption, SLIDE.width, _LEADING) + _SKIP if caption else 0.0
+    return 0.92 * words_height(caption, SLIDE.width, LEADING) + _SKIP if caption else 0.0
 
 
 def _parting(before: Unit, after: Unit) -> float:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from derive.render.layout import SMALL, SMALLER
 from derive.render.measure import longest_word, words_height, words_width
 from derive.render.outline import Grid
 
@@ -34,10 +35,10 @@ def fit(grid: Grid, width: float) -> list[FittedGrid]:
     natural = [max(map(words_width, column)) * 1.03 for column in columns]
     least = [min(max(map(longest_word, column)) * 1.08, 16.0) for column in columns]
     room = width - PADDING * len(columns)
-    for scale in (1.0, 0.92):
+    for scale in (1.0, SMALL):
         if sum(natural) * scale <= room:
             return [FittedGrid(grid, scale, (None,) * len(columns))]
-    scale = 0.92 if sum(least) * 1.25 <= room else 0.8
+    scale = SMALL if sum(least) * 1.25 <= room else SMALLER
     if sum(least) * scale <= room or len(columns) <= 2:
         # The widest columns give way first.
         limit = max(natural)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from derive.options import Options
 from derive.render.escaping import needs_kotex, tex_text
-from derive.render.layout import Arrangement, Page, Row, arrange, arrange_formula
+from derive.render.layout import SMALL, SMALLER, SMALLEST, TINY, Arrangement, Page, Row, arrange, arrange_formula
 from derive.render.listings import wrapped_source
 from derive.render.measure import words_width
 from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture, Prose, slug
@@ -21,10 +21,8 @@ from derive.render.wording import Maths, Number, Wording, Words
 from derive.steps import Listing, Typeset
 
 FRAGMENT, ARTICLE = Page(32.6), Page(42.6)
-_SIZES = {1.0: "", 0.92: r"\small", 0.9: r"\small", 0.8: r"\footnotesize", 0.7: r"\scriptsize", 0.5: r"\tiny"}
-_ACTUAL = {0.8: 0.83, 0.7: 0.74}
-"""The largest that those sizes are in a standard class."""
-_TYPEWRITER = 0.535
+_SIZES = {1.0: "", SMALL: r"\small", SMALLER: r"\footnotesize", SMALLEST: r"\scriptsize", TINY: r"\tiny"}
+_TYPEWRITER = 0.53
 _TABLE_HEIGHT = 30.0
 
 
@@ -53,8 +51,7 @@ def _chapter(chapter: Chapter, outline: Outline, page: Page, in_fragment: bool =
     pieces = [r"\clearpage" * (not in_fragment) + rf"\section{{{setter.words(chapter.title)}}}"] if titled else []
     after_own_page = False
     for part in chapter.parts:
-        # What closes a chapter is a few lines, and would look lost on a page of its own.
-        if part.own_page or (after_own_page and part is not chapter.parts[-1]):
+        if part.own_page or after_own_page:
             pieces.append(r"\clearpage")
         after_own_page = part.own_page
         heading = rf"\{'sub' * titled}section{{{setter.words(part.title)}}}" + "\n" if part.title else ""
@@ -111,7 +108,7 @@ class Setter:
 
     def aligned(self, arrangement: Arrangement) -> str:
         numbered = any(row.number for row in arrangement.rows)
-        text = ""
+        text, held = "", 0
         for row in arrangement.rows:
             tag = rf" \label{{{self._label(row.label)}}}" if row.number else r" \notag" * numbered
             reason = self._reason(row, arrangement)
@@ -119,7 +116,9 @@ class Setter:
             text += f"  {row.left}{' ' * bool(row.left)}&{' ' * (not row.left)}{row.right}{beside}{tag}"
             if reason and arrangement.beneath:
                 text += " \\\\*\n" + rf"  & \qquad {reason}" + r" \notag" * numbered
-            text += " \\\\\n" if row.ends_line else " \\\\*\n"
+            # A page may end between two lines, and inside one only if that is very long.
+            held = 0 if row.ends_line or held == 3 else held + 1
+            text += " \\\\*\n" if held else " \\\\\n"
         name = "align" if numbered else "align*"
         body = re.sub(r" \\\\\*?\n$", "", text).replace("  & =", "  &=")
         display = f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
@@ -166,8 +165,8 @@ class Setter:
         """Its lines and the size of their type. A character that verbatim cannot set is spelled as Python does."""
         spelled = re.sub(r"[^\n -~가-힣]", lambda letter: ascii(letter[0])[1:-1], source.expandtabs(4))
         longest = max(map(len, spelled.split("\n")))
-        scale = 0.8 if longest * _TYPEWRITER * _ACTUAL[0.8] <= self.page.width or not self.in_fragment else 0.7
-        return wrapped_source(spelled, int(self.page.width / _TYPEWRITER / _ACTUAL[scale])), scale
+        scale = SMALLER if longest * _TYPEWRITER * SMALLER <= self.page.width else SMALLEST
+        return wrapped_source(spelled, int(self.page.width / _TYPEWRITER / scale)), scale
 
     def listing(self, lines: list[str], scale: float) -> str:
         source = "\n".join(lines).replace(r"\end{", r"\end {")

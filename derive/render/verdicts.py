@@ -50,7 +50,8 @@ def _details(
 ) -> list[str]:
     lines = []
     if verdict.conditions:
-        lines.append("provided that " + " and ".join(condition_text(each, show) for each in verdict.conditions))
+        *others, last = (condition_text(each, show) for each in verdict.conditions)
+        lines.append(f"provided that {', '.join(others)}{' and ' * bool(others)}{last}")
     if verdict.witness:
         lines += _witness(verdict.witness, show, value)
     if verdict.reason or verdict.status is Status.TESTED:
@@ -63,8 +64,8 @@ def _details(
 
 def _witness(witness: Witness, show: Callable[[Term], str], value: Callable[[Term], str]) -> list[str]:
     values = ", ".join(f"{show(name)} = {value(number)}" for name, number in witness.values)
-    sign = "=" if witness.exact else "≈"
-    sides = [f"left side  {sign} {value(witness.left)}", f"right side {sign} {value(witness.right)}"]
+    numbers = {"left side ": value(witness.left), "right side": value(witness.right)}
+    sides = [f"{side} {'=' if witness.exact or '.' not in text else '≈'} {text}" for side, text in numbers.items()]
     return [f"counterexample: {values}", *sides] if values else sides
 
 
