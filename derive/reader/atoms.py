@@ -8,9 +8,9 @@ from typing import Self
 
 from derive.reader.cursor import POSITION, Cursor, label, unbraced
 from derive.reader.syntax import Node, Reading, Unreadable, branch, unbracketed
-from derive.reader.tokens import THIN, Token
+from derive.reader.tokens import THIN, WIDE, Token
 
-Order = ("1", "2", "3", "4")
+ORDERS = ("1", "2", "3", "4")
 _CLOSING = {"(": ")", "[": "]", "\\{": "\\}"}
 _BRACKET_STYLES = {"(": "pmatrix", "[": "bmatrix"}
 
@@ -35,10 +35,20 @@ class Atoms(Cursor, ABC):
         end = tokens[-1].at + 1 if tokens else self.next.at if at is None else at
         return type(self)(tokens, end, self.reading, self.nesting)
 
-    def whole(self, tokens: list[Token], at: int | None = None) -> Node:
+    def group(self, tokens: list[Token], at: int | None = None) -> Node:
         inner = self.within(tokens, at)
+        inner.descend()
+        depth = 0
+        for place, token in enumerate(tokens):
+            depth += (token.kind in ("{", "(", "[")) - (token.kind in ("}", ")", "]"))
+            if token.kind == "over" and not depth:
+                return inner.fraction(tokens[:place], tokens[place + 1 :], tokens[0].at)
         node = inner.expression()
         inner.finish()
+        return node
+
+    def whole(self, tokens: list[Token], at: int | None = None) -> Node:
+        node = self.group(tokens, at)
         if node.kind == "operator":
             raise Unreadable("this derivative has nothing to act on", node.at)
         return node
@@ -47,8 +57,8 @@ class Atoms(Cursor, ABC):
         """The 2 of ∂², or 1."""
         if not (sign := self.accept("^")):
             return 1
-        if (text := label(self.argument())) not in Order:
-            raise Unreadable(f"the order of a derivative is a number up to {Order[-1]}", sign.at)
+        if (text := label(self.argument())) not in ORDERS:
+            raise Unreadable(f"the order of a derivative is a number up to {ORDERS[-1]}", sign.at)
         return int(text)
 
     def atom(self) -> Node:
@@ -78,30 +88,19 @@ class Atoms(Cursor, ABC):
         raise self.unexpected()
 
     def braced(self) -> Node:
+        r"""A group in braces. It may be the d/dx of {d \over dx}, whose operand is outside."""
         at = self.next.at
-        inner = self.within(self.enclosed("{", "}"), at)
-        if (operator := inner.lone_operator()) is not None:
-            return operator
-        node = inner.expression()
-        inner.finish()
+        node = self.group(self.enclosed("{", "}"), at)
         return branch("group", at, node, text="{") if node.kind in ("add", "neg", "mul", "dot", "div") else node
-
-    def lone_operator(self) -> Node | None:
-        r"""The d/dx of {d \over dx} or {\frac{d}{dx}}, whose operand is outside the braces."""
-        tokens = self.tokens[:-2]
-        if len(tokens) > 2 and tokens[0].text in ("d", "∂") and tokens[1].kind == "over":
-            return self.fraction(tokens[:1], tokens[2:], tokens[0].at)
-        if len(tokens) > 2 and tokens[0].text in ("d", "∂"):
-            over = next((k for k, token in enumerate(tokens) if token.kind == "over"), 0)
-            return self.fraction(tokens[:over], tokens[over + 1 :], tokens[0].at) if over else None
-        return None
 
     def bracketed(self) -> Node:
         opening = self.take()
         outer, self.open_bar = self.open_bar, ""
         inside = [self.expression()]
-        while self.accept(",", ";"):
+        while self.accept(",") or (opening.kind == "[" and self.next.gap == WIDE and self.next.kind != "]"):
             inside.append(self.expression())
+        if opening.kind == "[" and len(inside) == 1 and _is_design(inside[0]):
+            inside = list(inside[0].args)
         if self.next.kind == "eof":
             raise Unreadable(f"this {opening.text} is never closed", opening.at)
         self.expect(_CLOSING[opening.kind])
@@ -181,7 +180,7 @@ class Atoms(Cursor, ABC):
 
     def called(self, node: Node) -> Node:
         """`node` with the bracket that follows, if it is a name that might be a function."""
-        name = node
+        name = node.args[0] if node.kind == "pow" and node.args[0].text in ("f", "g") else node
         while name.kind == "prime":
             name = name.args[0]
         if name.kind != "name" or self.next.kind not in ("(", "[") or self.next.gap >= THIN:
@@ -249,11 +248,17 @@ class Atoms(Cursor, ABC):
             for _ in texts:
                 base = branch("prime", at, base)
             return base
-        if texts[-1] in ("T", "t", "⊤") and texts[:-1] in ([], ["-"], ["-", "1"]):
-            if texts[-1] == "⊤" or not texts[:-1] or (texts[-1] == "T" and base.text != "e"):
-                node = branch("transpose", at, base, text=texts[-1])
-                return branch("pow", at, node, branch("neg", at, Node("num", at, "1"))) if texts[:-1] else node
+        if texts in (["T"], ["t"], ["⊤"]):
+            return branch("transpose", at, base, text=texts[0])
+        if texts[-1] in ("T", "⊤") and texts[:-1] in (["-"], ["-", "1"]) and base.text != "e":
+            inverse = branch("neg", at, Node("num", at, "1"))
+            return branch("pow", at, branch("transpose", at, base, text=texts[-1]), inverse)
         return branch("pow", base.at, base, self.whole(tokens, at))
+
+
+def _is_design(node: Node) -> bool:
+    """Whether this is the 1 x of [1 x], which is two columns and no product."""
+    return node.kind == "mul" and node.args[0].text == "1" and all(arg.kind == "name" for arg in node.args[1:])
 
 
 def _label_length(shown: list[Token]) -> int:

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 
 from derive import terms as t
 from derive.errors import InputError, TooLarge
-from derive.reader.roles import head_of
-from derive.reader.setting import Read, read
+from derive.reader.setting import NOTHING, Read, read
 from derive.reader.statements import Line, defined_words, parse
 from derive.reader.syntax import STANDARD, Reading, Unreadable, items
+from derive.reader.usage import head_of
 from derive.terms import Context
 
 MAX_GIVEN = 200
-_NOTHING = Context()
 Given = Iterable[object] | object
 """One declaration or several: LaTeX, or SymPy relations."""
 
@@ -39,7 +38,7 @@ def read_claim(
     claim: object,
     given: Given = (),
     *,
-    known: Context = _NOTHING,
+    known: Context = NOTHING,
     symbols: Iterable[t.Sym] = (),
     reading: Reading = STANDARD,
 ) -> Claim:
@@ -61,7 +60,7 @@ def read_formula(
     given: Given = (),
     *,
     variables: Given = (),
-    known: Context = _NOTHING,
+    known: Context = NOTHING,
     symbols: Iterable[t.Sym] = (),
     reading: Reading = STANDARD,
 ) -> Formula:
@@ -106,16 +105,6 @@ def _several(value: Given) -> Sequence[object]:
     )
 
 
-def _converted(value: object) -> t.Term | t.Relation:
-    if isinstance(value, t.Term | t.Relation):
-        return value
-    if not hasattr(value, "free_symbols"):
-        raise InputError(f"expected LaTeX text or a SymPy expression, not {type(value).__name__}")
-    from derive.bridge import from_sympy
-
-    return from_sympy(value)
-
-
 class _Source:
     """Sorts the input into text, which is parsed, and SymPy objects, which bring their own shapes."""
 
@@ -131,7 +120,7 @@ class _Source:
         declarations, self.variables = _several(given), _several(variables)
         if len(declarations) > MAX_GIVEN:
             raise TooLarge(f"more than {MAX_GIVEN} declarations are given")
-        self.reading, self.symbols = reading, list(symbols)
+        self.reading, self.known, self.symbols = reading, known, list(symbols)
         self.words = defined_words(text for text in (subject, *declarations) if isinstance(text, str))
         self.words |= {d.name[8:-1] for d in known.definitions if d.name.startswith(r"\mathrm{")}
         self.ready = None if isinstance(subject, str) else self._adopt(subject)
@@ -140,14 +129,31 @@ class _Source:
         for fact in [self._adopt(each) for each in declarations if not isinstance(each, str)]:
             if not isinstance(fact, t.Relation):
                 raise InputError(f"{fact} declares nothing: expected a relation")
-            known = known.assuming(fact)
-        self.known = known
+            self._take(fact)
+
+    def _take(self, fact: t.Relation) -> None:
+        """An equation with a new name on its left defines that name."""
+        name, known = fact.left, self.known
+        taken = {symbol for d in known.definitions for symbol in d.head.free | d.body.free} | fact.right.free
+        sizes = {letter for symbol in self.symbols for size in symbol.declared for letter in size.letters}
+        if fact.sign == "=" and isinstance(name, t.Sym) and name not in taken and name.name not in sizes:
+            self.known = known.defining(t.Definition(name, fact.right))
+        else:
+            self.known = known.assuming(fact)
 
     def _parse(self, text: str) -> list[Line]:
         return parse(text, self.reading, self.words)
 
     def _adopt(self, value: object) -> t.Term | t.Relation:
-        found = _converted(value)
+        if isinstance(value, t.Term | t.Relation):
+            found = value
+        elif type(value).__module__.startswith("sympy."):
+            from derive.bridge import facts_of, from_sympy
+
+            found = from_sympy(value, symbols=self.symbols)
+            self.known = self.known.assuming(*[f for f in facts_of(value, self.symbols) if f not in self.known.facts])
+        else:
+            raise InputError(f"expected LaTeX text or a SymPy expression, not {type(value).__name__}")
         for side in (found.left, found.right) if isinstance(found, t.Relation) else (found,):
             self.symbols += sorted(side.free, key=lambda symbol: symbol.name)
         return found

@@ -7,55 +7,25 @@ The terms have no shapes yet: each symbol is a number, and each size that the te
 from __future__ import annotations
 
 from dataclasses import replace
-from fractions import Fraction
-from itertools import count as counter
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from derive import terms as t
-from derive.reader.roles import Position, Roles, has_matrix_signs, positions
-from derive.reader.sizes import dim_of, shifted
+from derive.reader.letters import Letters
+from derive.reader.problem import Column, Dot
+from derive.reader.roles import Roles
 from derive.reader.syntax import NONE, Node, Reading, Unreadable, items, spell, unbracketed
-from derive.terms.tree import node as term_node
+from derive.reader.usage import has_matrix_signs
 
 _POSTFIX = ("pow", "transpose", "prime", "entry")
+_ONE, _ZERO = Node("num", 0, "1"), Node("num", 0, "0")
 
 
-@term_node
-class Dot(t.Term):
-    """a · b or ⟨a, b⟩: a product, or an inner product if both turn out to be vectors."""
-
-    left: t.Term
-    right: t.Term
-    inner: bool = False
-
-
-@term_node
-class Column(t.Term):
-    """All of some data, as a vector of this size."""
-
-    data: t.Term
-    size: t.Dim
-
-
-class Meaning:
+class Meaning(Letters):
     def __init__(self, roles: Roles, reading: Reading) -> None:
-        self.roles, self.reading = roles, reading
-        self.unknowns = counter()
-        self.shifts: dict[str, int | None] = {}
-        """For each bound index, what was added to count from 1; None where no range is shown."""
-        self.bare: t.Sym | None = None
-        """The index that data takes where it shows none."""
+        super().__init__(roles)
+        self.reading = reading
         self.extra: list[t.Definition] = []
         """Functions that stand for a derivative at a point."""
-
-    def unknown(self) -> t.Dim:
-        return t.Dim.of(f"?{next(self.unknowns)}")
-
-    def size(self, node: Node) -> t.Dim:
-        size = dim_of(self.term(node))
-        if size is None or not (size.letters or size.constant > 0):
-            raise Unreadable("a size is a letter, a whole number, or a sum of these", node.at)
-        return size
 
     def term(self, node: Node) -> t.Term:
         if node.kind in _POSTFIX or node.kind == "call":
@@ -79,17 +49,33 @@ class Meaning:
         if call.kind != "call" or self._is_call(call):
             return [self._single(node)]
         head, rest = call.args
-        if rest.kind == "tuple":
+        if self._shows_its_variables(call):
+            rest = head
+        elif rest.kind == "tuple":
             raise Unreadable(f"{head.spelled or 'this'} is used both as a function and as a value", head.at)
         for outer in reversed(path):
             rest = outer.having(rest, *outer.args[1:])
-        return [self.term(head), self.term(rest)]
+        return [self.term(rest)] if self._shows_its_variables(call) else [self.term(head), self.term(rest)]
+
+    def _shows_its_variables(self, call: Node) -> bool:
+        """Whether this is the E(w, b) of an E that was defined without them."""
+        names = {item.spelled for item in items(call.args[1])}
+        listed = call.args[1].kind == "tuple" and all(name and "hat" not in name for name in names)
+        return call.args[0].spelled in self.roles.defined and (
+            listed
+            or (names <= self.roles.variables and call.args[0].text[:1] in "EJLSQ\\" and "hat" not in call.args[0].text)
+        )
 
     def _is_call(self, call: Node) -> bool:
-        return _unprimed(call.args[0])[0].spelled in self.roles.parameters
+        head = call.args[0]
+        return _unprimed(head.args[0] if head.kind == "pow" else head)[0].spelled in self.roles.parameters
 
     def _call(self, node: Node) -> t.Term:
-        name, primes = _unprimed(node.args[0])
+        if (head := node.args[0]).kind == "pow":
+            if head.args[1].kind != "num":
+                raise Unreadable("the inverse of a function is not read", head.at)
+            return t.Pow(self._call(node.having(head.args[0], node.args[1])), self.term(head.args[1]))
+        name, primes = _unprimed(head)
         if name.font == "mathbb":
             raise Unreadable("expectations and probabilities are not read", name.at)
         arguments = tuple(self.term(item) for item in items(node.args[1]))
@@ -102,87 +88,6 @@ class Meaning:
             raise Unreadable("a family of functions with an index is not read", name.at)
         return t.Apply(name.spelled, arguments, primes)
 
-    def _num(self, node: Node) -> t.Term:
-        if node.text == "1" and (node.sub or node.font):
-            return t.Ones(self._sizes(node)[0])
-        if node.text == "0" and (node.sub or node.font):
-            return t.Zero(t.Shape(self.unknown(), self.unknown()))
-        if node.sub:
-            raise Unreadable("a number takes no subscript", node.at)
-        return t.Num(Fraction(node.text), "" if node.text.isdigit() else node.text)
-
-    def _sizes(self, node: Node) -> list[t.Dim]:
-        """The sizes in the subscript of 1_n or I_{n×n}."""
-        if not node.sub:
-            return [self.unknown()]
-        sizes = [positions(part.strip("()")) for part in node.sub.split("×")]
-        dims = [
-            t.Dim((p.letter,) if p.letter else (), p.offset)
-            for found in sizes
-            if found and len(found) == 1
-            for p in found
-        ]
-        if len(dims) != len(sizes) or dims[1:] not in ([], [dims[0] if node.kind == "name" else t.ONE]):
-            raise Unreadable("this subscript is not a size", node.at)
-        return dims
-
-    def _name(self, node: Node) -> t.Term:
-        roles, name = self.roles, node.spelled
-        if indexed := roles.indexed(node):
-            places = tuple(self._position(indexed.name, *each) for each in enumerate(indexed.positions))
-            return t.Entry(t.Sym(indexed.name, font=node.font), places, indexed.style)
-        if name in self.shifts:
-            return shifted(t.Sym(name), -(self.shifts[name] or 0))
-        if name not in roles.named:
-            if node.text == "I" and not node.sup and "I" not in roles.defined:
-                return t.Identity(self._sizes(node)[0], bool(node.sub))
-            if (name == "e" and roles.euler) or (name == r"\pi" and name not in roles.variables):
-                return t.Const("e" if name == "e" else "pi")
-            if node.sup in ("+", r"\dagger"):
-                raise Unreadable("the pseudo-inverse is not read: define it with :=", node.at)
-            if exponent := self._bracketed_exponent(node):
-                return t.Pow(self._name(replace(node, sup="")), exponent)
-        if name in roles.dependents:
-            return t.Apply(name, tuple(self.term(variable) for variable in roles.dependents[name]))
-        symbol = t.Sym(name, font=node.font)
-        if self.bare and (roles.data.get(name) == 1 or roles.axes.get(name) == 1):
-            return t.Entry(symbol, (self.bare,), "bare")
-        return symbol
-
-    def _bracketed_exponent(self, node: Node) -> t.Term | None:
-        """The n − 1 of x^{(n−1)}, where x is a plain number."""
-        found = positions(node.sup[1:-1]) if node.sup[:1] == "(" else None
-        if (
-            not found
-            or (node.text == "e" and self.roles.euler) is False
-            and (found[0].letter in ("", *self.roles.indices) or spell(node.text, node.sub) not in self.roles.plain)
-        ):
-            return None
-        letter, offset = found[0]
-        return shifted(self._name(Node("name", node.at, letter)) if letter else t.NOUGHT, offset)
-
-    def _position(self, name: str, axis: int, place: Position) -> t.Term:
-        letter, offset = place
-        from_zero = (name, axis) in self.roles.zero_based
-        if letter not in self.roles.indices:
-            return shifted(t.Sym(letter) if letter else t.NOUGHT, offset + from_zero)
-        shift = self.shifts.get(letter)
-        return shifted(t.Sym(letter), offset if shift is None else offset - shift + from_zero)
-
-    def _entry(self, node: Node) -> t.Term:
-        found = (
-            tuple(Position("", int(d)) for d in node.sub)
-            if len(node.sub) == 2 and node.sub.isdigit()
-            else positions(node.sub)
-        )
-        if not found or any(
-            p.letter and p.letter not in self.roles.indices and p.letter not in self.roles.sizes for p in found
-        ):
-            raise Unreadable("this subscript is not a position", node.at)
-        bare, self.bare = self.bare, None
-        base, self.bare = self.term(node.args[0]), bare
-        return t.Entry(base, tuple(self._position("", *each) for each in enumerate(found)))
-
     def _group(self, node: Node) -> t.Term:
         return self.term(node.args[0])
 
@@ -191,17 +96,18 @@ class Meaning:
 
     def _fitting(self, node: Node) -> t.Term:
         """A term in a place where 0 takes the shape that fits."""
-        return (
-            t.Zero(t.Shape(self.unknown(), self.unknown()))
-            if (node.kind, node.text) == ("num", "0")
-            else self.term(node)
-        )
+        return t.Zero(t.Shape(self.unknown(), self.unknown())) if node == _ZERO else self.term(node)
 
     def _neg(self, node: Node) -> t.Term:
         return t.Neg(self.term(node.args[0]))
 
     def _mul(self, node: Node) -> t.Term:
-        return t.Mul(tuple(factor for arg in node.args for factor in self._factors(arg)))
+        factors: list[t.Term] = []
+        for before, arg, after in zip((NONE, *node.args), node.args, (*node.args[1:], NONE), strict=False):
+            # The 1 of Xᵀ1 and of 1 1ᵀ is a vector.
+            ones = arg == _ONE and (before.kind in ("transpose", "prime") or after.args == (_ONE,))
+            factors += [t.Ones(self.unknown())] if ones else self._factors(arg)
+        return t.Mul(tuple(factors))
 
     def _dot(self, node: Node) -> t.Term:
         return Dot(self.term(node.args[0]), self.term(node.args[1]), node.text == "⟨")
@@ -216,25 +122,25 @@ class Meaning:
         base, exponent = node.args
         if base.spelled in self.roles.squares and exponent.text == "2":
             return t.Sym(base.spelled + "^{2}")
-        if base.spelled in self.roles.parameters and base.spelled not in self.roles.defined:
-            raise Unreadable("a power or an inverse of a function is not read: write f(x)^2", base.at)
         return t.Pow(self.term(base), self.term(exponent))
 
     def _transpose(self, node: Node) -> t.Term:
-        base, roles, letter = node.args[0], self.roles, node.text
-        if (base.kind, base.text, base.sub) == ("num", "1", "") and letter != "t":
+        base, letter = node.args[0], node.text
+        if base == _ONE and letter != "t":
             return t.Transpose(t.Ones(self.unknown()))
         term = self.term(base)
-        looks_wide = base.font or base.text.isupper() or roles.axes.get(base.spelled)
-        number = letter in roles.plain or letter in roles.bound or (letter in roles.sizes and base.kind == "name")
-        if (
-            isinstance(term, t.Num | t.Const)
-            or (number and not looks_wide and (letter == "t" or base.kind == "name" and letter in roles.sizes))
-            or (letter == "t" and self.reading.power_t)
-        ):
-            if letter in ("t", "T"):
-                return t.Pow(term, self._name(Node("name", node.at, letter)))
+        if letter in ("t", "T") and (isinstance(term, t.Num | t.Const) or self._is_exponent(letter, base)):
+            return t.Pow(term, self._name(Node("name", node.at, letter)))
         return t.Transpose(term)
+
+    def _is_exponent(self, letter: str, base: Node) -> bool:
+        """Whether the t or T over `base` is a number, as it is elsewhere."""
+        roles = self.roles
+        if base.font or base.text.isupper() or roles.axes.get(base.spelled):
+            return False
+        if letter == "t":
+            return self.reading.power_t or "t" in roles.plain or "t" in roles.bound
+        return "T" in roles.sizes and base.kind == "name" and base.text not in roles.data and "hat" not in base.text
 
     def _prime(self, node: Node) -> t.Term:
         base, primes = _unprimed(node)
@@ -296,7 +202,7 @@ class Meaning:
             if len(row.args) != len(node.args[0].args):
                 raise Unreadable("the rows of this matrix differ in length", row.at)
         rows = tuple(
-            tuple(t.Ones(self.unknown()) if cell == Node("num", 0, "1") else self._fitting(cell) for cell in row.args)
+            tuple(t.Ones(self.unknown()) if cell == _ONE else self._fitting(cell) for cell in row.args)
             for row in node.args
         )
         return t.Matrix(rows, "pmatrix" if node.text[0] == "p" else "bmatrix")
@@ -308,63 +214,6 @@ class Meaning:
             raise Unreadable("these dots follow no pattern that can be read", node.at)
         return Column(total.body.base, self.size(node.args[0].args[2]))
 
-    def _bound(self, body: Node, index: str, shift: int | None, bare: bool) -> t.Term:
-        outer = self.shifts, self.bare
-        self.shifts = self.shifts | {index: shift}
-        self.bare = t.Sym(index) if bare and not has_matrix_signs(body) else None
-        term = self.term(body)
-        self.shifts, self.bare = outer
-        return term
-
-    def _fresh_index(self, body: Node) -> str:
-        taken = {*self.roles.index_letters(body), *[part.spelled for part in body.walk()]}
-        return t.fresh_index([t.Sym(name) for name in taken]).name
-
-    def _sum(self, node: Node) -> t.Term:
-        body, lower, upper, skip = node.args
-        letters = self.roles.index_letters(body)
-        index = node.text
-        if not index:
-            choices = [letter for letter in letters if letter not in self.shifts] or letters
-            if len(choices) > 1 and "i" not in choices:
-                raise Unreadable(f"this sum could run over {' or '.join(choices)}: write its index", node.at)
-            index = "i" if "i" in choices else choices[0] if choices else self._fresh_index(body)
-        if any(index == part.spelled for limit in node.args[1:] for part in limit.walk()):
-            raise Unreadable(f"{index} is both the index of this sum and in its limits", node.at)
-        shift = None if lower is upper is NONE else int(lower.text == "0" and index in letters)
-        first = t.UNITY if lower is NONE else shifted(self.term(lower), shift or 0)
-        last = t.count(self.unknown()) if upper is NONE else shifted(self.term(upper), shift or 0)
-        skipped = None if skip is NONE else shifted(self.term(skip), shift or 0)
-        style: Literal["full", "index", "bare"] = "full" if shift is not None else "index" if node.text else "bare"
-        inside = self._bound(body, index, shift, bare=not letters)
-        return t.Sum(inside, t.Sym(index), first, last, skipped, style)
-
-    def _bar(self, node: Node) -> t.Term:
-        if node.spelled in self.roles.named:
-            return t.Sym(node.spelled, font=node.args[0].font)
-        body = node.args[0]
-        last = t.count(self.unknown())
-        if node.sub == "outside" and body.kind == "name":
-            if self.roles.data.get(body.text) == 2 and len(positions(body.sub) or ()) == 1:
-                index = self._fresh_index(body)
-                place = self._position(body.text, 1, (positions(body.sub) or ())[0])
-                return t.Mean(t.Entry(t.Sym(body.text), (t.Sym(index), place)), t.Sym(index), t.UNITY, last)
-            if body.sub == self.roles.count:
-                body, last = replace(body, sub=""), t.Sym(body.sub)
-            elif not body.sub.isdigit() or self.roles.indexed(body):
-                raise Unreadable(
-                    "a bar with this subscript is not the mean of all the data: define it with :=", node.at
-                )
-        letters = self.roles.index_letters(body)
-        if len(letters) > 1:
-            raise Unreadable(f"this mean could run over {' or '.join(letters)}", node.at)
-        index = letters[0] if letters else self._fresh_index(body)
-        if body.kind == "name" and not letters and not self.roles.indexed(body):
-            inside: t.Term = t.Entry(t.Sym(body.spelled, font=body.font), (t.Sym(index),), "bare")
-        else:
-            inside = self._bound(body, index, None, bare=not letters)
-        return t.Mean(inside, t.Sym(index), t.UNITY, last)
-
     def variable(self, node: Node) -> t.Term:
         bare, self.bare = self.bare, None
         term, self.bare = self.term(node), bare
@@ -375,7 +224,7 @@ class Meaning:
     def _derivative(self, node: Node) -> t.Term:
         body, by = node.args[0], unbracketed(node.args[1])
         inside = self.term(body)
-        if by is NONE or by.kind == "none":
+        if by.kind == "none":
             return self._gradient(inside, node)
         across = by.kind in ("transpose", "prime")
         variable = self.variable(by.args[0] if across else by)

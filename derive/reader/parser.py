@@ -5,9 +5,9 @@ It is a precedence parser, and knows nothing of what the letters stand for.
 
 from __future__ import annotations
 
-from dataclasses import replace
+import re
 
-from derive.reader.atoms import Atoms, Order
+from derive.reader.atoms import ORDERS, Atoms
 from derive.reader.cursor import label, unbraced
 from derive.reader.spellings import FUNCTIONS
 from derive.reader.syntax import NONE, Node, Unreadable, branch
@@ -18,23 +18,17 @@ _OPERANDS = _NAMES | {"function", "(", "[", "\\{", "{", "⟨", "left|", "left‖
 _PRODUCTS = {"·": "dot", "×": "mul", "*": "mul", "⊙": "hadamard"}
 
 
+_SLASHED = re.compile("dx?/dx")
+
+
 class Parser(Atoms):
     def expression(self) -> Node:
-        first = self.position
         terms = [self.signed()]
         while self.next.kind in ("+", "-"):
             terms.append(self.signed())
         if self.reading.sums == "index":
             terms = _run_on(terms)
-        whole = terms[0] if len(terms) == 1 else branch("add", terms[0].at, *terms)
-        if self.next.kind != "over":
-            return whole
-        top, self.position = self.tokens[first : self.position], self.position + 1
-        return self.fraction(top, self.tokens[self.position : self._to_end()], whole.at)
-
-    def _to_end(self) -> int:
-        self.position = len(self.tokens) - 2
-        return self.position
+        return terms[0] if len(terms) == 1 else branch("add", terms[0].at, *terms)
 
     def signed(self, ends_at_sum: str | None = None) -> Node:
         at, negative = self.next.at, False
@@ -98,15 +92,18 @@ class Parser(Atoms):
         if index is None or self.tokens[position].kind != "∑":
             return False
         resume, self.position = self.position, position + 1
-        found, self.position = self.limits()[0], resume
+        found, self.position = self.limits().text, resume
         return found == index
 
     def factor(self) -> Node:
         kind = self.next.kind
-        if kind in ("letter", "number"):
+        slashed = self.next.text == "d" and _SLASHED.match("".join(self._letters_ahead()))
+        if kind in ("letter", "number") and not slashed:
             return self.scripted(self.atom())
         self.descend()
-        if kind == "∑":
+        if slashed:
+            node = self._slashed(self.take())
+        elif kind == "∑":
             node = self.sum()
         elif kind == "function":
             node = self.function()
@@ -118,24 +115,23 @@ class Parser(Atoms):
         self.nesting -= 1
         return node
 
-    def limits(self) -> tuple[str, Node, Node, Node]:
-        """The index, lower limit, upper limit and skipped position after a Σ."""
+    def _letters_ahead(self) -> list[str]:
+        ahead = self.tokens[self.position : self.position + 5]
+        return ["x" if token.kind == "letter" and token.text != "d" else token.text for token in ahead]
+
+    def limits(self) -> Node:
+        """A sum with no body yet, from the scripts after a Σ. Two indices that run together are written i,j."""
+        at = self.tokens[self.position - 1].at
         scripts: dict[str, list[Token]] = {}
         while self.next.kind in ("_", "^") and self.next.kind not in scripts:
             sign = self.take().kind
             scripts[sign] = self.argument(one_digit=True)
         upper = self.whole(scripts["^"]) if scripts.get("^") else NONE
-        if not scripts.get("_"):
-            return "", NONE, upper, NONE
-        below = self.within(unbraced(scripts["_"]))
-        index, lower, skip = "", NONE, NONE
+        below = self.within(unbraced(scripts.get("_", [])))
+        index, order, lower, skip = "", "", NONE, NONE
         if below.next.kind == "number":
             lower = below.expression()
-            if below.accept("≤"):
-                index = below.expect("letter").text
-                below.expect("≤")
-                upper = below.expression()
-        else:
+        if below.accept("≤") or below.next.kind == "letter":
             index = below.expect("letter").text
             if below.accept(",") and below.next.text != index:
                 index += "," + below.expect("letter").text
@@ -144,34 +140,25 @@ class Parser(Atoms):
                 below.accept(",", ";")
             if below.next.text == index:
                 below.take()
-            if below.accept("≠"):
-                skip = below.expression()
-            elif lower is NONE and (sign := below.accept("<", ">")):
-                bound, one = below.expression(), Node("num", sign.at, "1")
-                if sign.kind == ">":
-                    lower = branch("add", sign.at, bound, one)
-                else:
-                    index, upper = index + "<", branch("add", sign.at, bound, branch("neg", sign.at, one))
+        if below.accept("≠"):
+            skip = below.expression()
+        elif below.accept("≤"):
+            upper = below.expression()
+        elif below.accept("<"):
+            order, upper = "<", branch("add", at, below.expression(), branch("neg", at, Node("num", at, "1")))
+        elif below.accept(">"):
+            order, lower = ">", branch("add", at, below.expression(), Node("num", at, "1"))
+        outermost = below.expression() if order == "<" and below.accept("≤") else NONE
         below.finish()
-        return index, lower, upper, skip
+        total = branch("sum", at, NONE, lower, upper, skip, text=index, sub=order)
+        if outermost is NONE:
+            return total
+        return branch("sum", at, total, lower, outermost, NONE, text=upper.args[0].spelled)
 
     def sum(self) -> Node:
-        at = self.take().at
-        index, lower, upper, skip = self.limits()
-        body = self.expression() if self.reading.sums == "side" else self.signed(index)
-        if index.endswith("<"):
-            index, outer = index[:-1], upper.args[0].spelled
-            # In Σ_{i<j} both indices run, unless an earlier Σ has taken j.
-            taken = any(a.kind == "∑" and c.text == outer for a, c in self._sum_heads(at))
-            inner = branch("sum", at, body, lower, upper, NONE, text=index)
-            return inner if taken else branch("sum", at, inner, NONE, NONE, NONE, text=outer)
-        for letter in reversed(index.split(",")):
-            body = branch("sum", at, body, lower, upper, skip, text=letter)
-        return body
-
-    def _sum_heads(self, before: int) -> list[tuple[Token, Token]]:
-        shown = [token for token in unbraced(self.tokens) if token.at < before and token.kind != "_"]
-        return list(zip(shown, shown[1:], strict=False))  # noqa: RUF007
+        self.take()
+        total = self.limits()
+        return _filled(total, self.expression() if self.reading.sums == "side" else self.signed(total.text))
 
     def function(self) -> Node:
         token = self.take()
@@ -222,31 +209,22 @@ class Parser(Atoms):
             return self.scripted(self.differentiate(operator, self.called(self.subscripted(self.atom()))))
         return self.operate(operator)
 
-    def _slashed(self, token: Token) -> Node:
-        """∂E/∂w."""
-        top = [token]
-        while self.next.kind != "/":
+    def _slashed(self, sign: Token) -> Node:
+        """The rest of ∂E/∂w or d/dx."""
+        top: list[Token] = []
+        while not self.accept("/"):
             if self.next.kind == "eof":
-                raise Unreadable("∂ needs a variable, as in ∂E/∂w", token.at)
+                raise Unreadable("∂ needs a variable, as in ∂E/∂w", sign.at)
             top.append(self.take())
-        self.take()
-        self.expect("∂")
-        operator = branch("operator", token.at, self.subscripted(self.atom()), text="partial")
-        return self.differentiate(operator, self.whole(top[1:])) if top[1:] else self.operate(operator)
+        self.expect(sign.kind)
+        style = "partial" if sign.kind == "∂" else "total"
+        operator = branch("operator", sign.at, self.subscripted(self.atom()), text=style)
+        return self.differentiate(operator, self.whole(top)) if top else self.operate(operator)
 
     def _transposes_a_call(self) -> bool:
         """Whether this is ∇_w J(w)ᵀ d, where the transpose is of the gradient."""
-        if self.next.kind != "letter" or self.after_next.kind != "(":
-            return False
-        resume = self.position
-        self.take()
-        inside = self.enclosed("(", ")")
-        found = len(inside) < 3 and bool(self.accept("^")) and unbraced(self.argument())[-1:] != [] and self._was_t()
-        self.position = resume
-        return found
-
-    def _was_t(self) -> bool:
-        return unbraced(self.tokens[: self.position])[-1].text in ("T", "⊤")
+        ahead = [token.text for token in unbraced(self.tokens[self.position : self.position + 12])]
+        return ahead[1:2] == ["("] and ahead[3:6] in ([")", "^", "T"], [")", "^", "⊤"])
 
     def operate(self, operator: Node) -> Node:
         reach = {"product": self.signed, "factor": self.factor, "side": self.expression}[self.reading.operators]
@@ -271,7 +249,7 @@ class Parser(Atoms):
             below.take()
             times = below.order()
             variable = below.scripted(below.atom())
-            if variable.kind == "pow" and variable.args[1].text in Order:
+            if variable.kind == "pow" and variable.args[1].text in ORDERS:
                 variable, times = variable.args[0], int(variable.args[1].text)
             variables += [variable] * times
         below.finish()
@@ -282,12 +260,20 @@ class Parser(Atoms):
             return operator
         body = above.expression()
         above.finish()
-        return self.differentiate(replace(operator, sub="above"), body)
+        return self.differentiate(operator, body)
 
     def differentiate(self, operator: Node, body: Node) -> Node:
         for variable in reversed(operator.args):
-            body = branch("derivative", operator.at, body, variable, text=operator.text, sub=operator.sub)
+            body = branch("derivative", operator.at, body, variable, text=operator.text)
         return body
+
+
+def _filled(total: Node, body: Node) -> Node:
+    if total.args[0] is not NONE:
+        body = _filled(total.args[0], body)
+    for index in reversed(total.text.split(",")):
+        body = branch("sum", total.at, body, *total.args[1:], text=index, sub=total.sub)
+    return body
 
 
 def _product(kind: str, left: Node, right: Node) -> Node:

@@ -8,20 +8,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from derive.reader.cursor import POSITION
-from derive.reader.syntax import Node, items, spell, unbracketed
-from derive.terms import ONE, SCALAR, Apply, Context, Entry, Sym
+from derive.reader.syntax import Node, items, spell
+from derive.reader.usage import (
+    INDEX_LETTERS,
+    Position,
+    Usage,
+    Use,
+    has_index_letter,
+    has_matrix_signs,
+    head_of,
+    positions,
+)
+from derive.terms import Context, Sym
 
-_INDEX_LETTERS = "ijklt"
 _USUAL_DATA = frozenset((*"xyzuvertXY", r"\hat{y}", r"\hat{Y}", r"\hat{e}", r"\varepsilon", r"\epsilon"))
+_USUAL_FUNCTIONS = frozenset((*"fgh", r"\phi", r"\varphi", r"\psi", r"\ell"))
 _USUAL_NUMBERS = frozenset((r"\lambda", r"\eta", r"\alpha"))
-
-
-class Position(NamedTuple):
-    """i + 1 is ("i", 1), and 3 is ("", 3)."""
-
-    letter: str
-    offset: int
 
 
 class Indexed(NamedTuple):
@@ -30,40 +32,7 @@ class Indexed(NamedTuple):
     style: Literal["sub", "sup"]
 
 
-class Use(NamedTuple):
-    """One occurrence of a name: what it stands directly under, and the innermost sum or bar around it."""
-
-    name: Node
-    under: str
-    binder: Node | None
-    given: bool
-
-
-def positions(script: str) -> tuple[Position, ...] | None:
-    """The positions that a subscript could be: i, i+1, ij, i1 or i,j."""
-    pieces = [script] if POSITION.fullmatch(script) else script.split(",") if "," in script else list(script)
-    found = [POSITION.fullmatch(piece) for piece in pieces]
-    if len(found) > 2 or not all(found):
-        return None
-    return tuple(Position(m[1], int(m[2] or 0)) if m[1] else Position("", int(m[0])) for m in found if m)
-
-
-def head_of(node: Node) -> Node | None:
-    """The name that `node` would define if it stood before :=."""
-    if node.kind == "call" and node.args[0].kind == "name":
-        parameters = [item.spelled for item in items(node.args[1])]
-        return node.args[0] if all(parameters) and len(set(parameters)) == len(parameters) else None
-    return node if node.spelled else None
-
-
-def has_matrix_signs(node: Node) -> bool:
-    return any(
-        part.kind in ("transpose", "prime", "norm", "matrix") or part.font or (part.kind == "num" and part.sub)
-        for part in node.walk()
-    )
-
-
-class Roles:
+class Roles(Usage):
     def __init__(
         self,
         subjects: Sequence[Node],
@@ -72,169 +41,38 @@ class Roles:
         known: Context,
         symbols: Iterable[Sym],
     ) -> None:
-        self.uses: list[Use] = []
-        self.bound: set[str] = set()
-        self.sizes: dict[str, None] = {}
-        self.from_zero: set[str] = set()
-        self.named: set[str] = set()
-        """Spellings that are declared or defined, and so are names whatever their scripts."""
-        self.axes: dict[str, int] = {}
-        """Declared names: 0 for a number, 1 for a vector and 2 for a matrix."""
-        self.lengths: dict[str, int] = {}
-        self.parameters: dict[str, tuple[str, ...]] = {}
-        """The functions, with the names of their arguments where they are defined."""
-        self.defined: set[str] = set()
-        self.dependents: dict[str, list[Node]] = {}
-        """The undefined E of ∂E/∂w, with its variables."""
-        self.data: dict[str, int] = {}
+        super().__init__(subjects, given, variables, known, symbols)
+        self.indices = self.bound | (INDEX_LETTERS - self.sizes.keys())
+        self.plain = {use.name.spelled for use in self.uses if use.under not in ("call", "member")}
         self.zero_based: set[tuple[str, int]] = set()
+        """Data, with an axis, that the author counts from 0."""
         self.iterates: set[str] = set()
-        self.variables = {node.spelled for node in variables}
-        self._inherit(known, symbols)
-        for line in given:
-            self._declare(line)
-        for lines, is_given in ((subjects, False), (variables, False), (given, True)):
-            for line in lines:
-                self._visit(line, "", None, is_given)
-        self.sizes = {size: None for size in self.sizes if size not in self.bound}
-        self.indices = self.bound | (set(_INDEX_LETTERS) - self.sizes.keys())
+        """The letters of x_k and x_{k+1}, which are names and no data."""
+        self.with_intercept = {use.name.text for use in self.uses if use.name.sub == "0"}
+        unsquared = {use.name.spelled for use in self.uses if use.under != "square"} | self.named
+        self.squares = {name[:-4] for name in self.defined if name.endswith("^{2}")} - unsquared
+        """Names such as R that occur only squared, where the square is defined."""
         self._find_functions(given)
         self._find_indexed_data()
-        self.plain = {use.name.spelled for use in self.uses if use.under not in ("call", "member")}
         self._find_bare_data()
         self.count = self._count_letter()
         self.euler = self._has_euler()
 
-    def _inherit(self, known: Context, symbols: Iterable[Sym]) -> None:
-        for symbol in symbols:
-            self.named.add(symbol.name)
-            axes = 0 if symbol.declared == SCALAR else 1 if symbol.declared.cols == ONE else 2
-            self.axes[symbol.name] = max(axes, self.axes.get(symbol.name, 0))
-            self.sizes.update(dict.fromkeys(letter for size in symbol.declared for letter in size.letters))
-        self.parameters.update(dict.fromkeys(known.functions, ()))
-        for definition in known.definitions:
-            self.defined.add(definition.name)
-            self.named.add(definition.name)
-            if isinstance(definition.head, Apply):
-                self.parameters[definition.name] = tuple(a.name for a in definition.head.args if isinstance(a, Sym))
-            elif isinstance(definition.head, Entry):
-                self.data[definition.name] = len(definition.head.indices)
-
-    def _declare(self, line: Node) -> None:
-        if line.kind == "maps":
-            self.parameters.setdefault(line.args[0].spelled, ())
-        elif line.kind == "member":
-            *names, space = line.args
-            sizes = space.args if space.text in "RS" else ()
-            axes = 2 if space.text == "S" else len(sizes) - (len(sizes) == 2 and sizes[1].text == "1")
-            for name in names:
-                if not self._has_index_letter(name):
-                    self.named.add(name.spelled)
-                    self.axes[name.spelled] = axes
-                    if axes == 1 and sizes[0].kind == "num" and sizes[0].text.isdigit():
-                        self.lengths[name.spelled] = int(sizes[0].text)
-        elif line.kind == "chain" and line.text[0] in "=≔":
-            left, explicit = line.args[0], line.text[0] == "≔"
-            if left.kind == "pow" and left.args[0].kind == "name" and left.args[1].text == "2":
-                self.defined.add(left.args[0].spelled + "^{2}")
-            elif (head := head_of(left)) is None:
-                return
-            elif left.kind == "call":
-                if explicit:
-                    self.parameters[head.spelled] = tuple(item.spelled for item in items(left.args[1]))
-                    self.defined.add(head.spelled)
-            elif head.kind == "bar" and not explicit and not any(part.kind == "sum" for part in line.args[1].walk()):
-                return
-            elif head.kind == "name" and self._has_index_letter(head):
-                self.defined.add(head.text)
-            else:
-                self.defined.add(head.spelled)
-                if explicit or head.kind == "bar" or not (head.sub.isdigit() and line.args[1].kind in ("num", "neg")):
-                    self.named.add(head.spelled)
-
-    @staticmethod
-    def _has_index_letter(name: Node) -> bool:
-        found = (positions(name.sub) or ()) + (positions(name.sup[1:-1]) or ())
-        return any(place.letter and place.letter in _INDEX_LETTERS and not place.offset for place in found)
-
-    def _visit(self, node: Node, under: str, binder: Node | None, given: bool) -> None:
-        kind, args = node.kind, node.args
-        if kind == "name":
-            self.uses.append(Use(node, under, binder, given))
-            if node.text == "I":
-                self.sizes.update(dict.fromkeys(filter(str.isalpha, node.sub)))
-        elif kind == "num":
-            self.sizes.update(dict.fromkeys(filter(str.isalpha, node.sub)))
-        elif kind == "sum":
-            self.bound.add(node.text)
-            if args[1].text == "0":
-                self.from_zero.add(node.text or "i")
-            self._visit(args[0], "", node, given)
-            self._note_sizes(args[1:3])
-        elif kind == "set" and node.text in "RS":
-            self._note_sizes(args)
-        elif kind == "bar" and node.spelled not in self.named:
-            self._visit(args[0], "bar", node, given)
-        elif kind == "call":
-            self._visit(args[0], "call", binder, given)
-            self._visit(args[1], "", binder, given)
-        elif kind == "prime" and under == "call":
-            self._visit(args[0], under, binder, given)
-        elif kind == "derivative":
-            self._visit(args[0], "derivative", binder, given)
-            self._visit(args[1], "", None, given)
-            self.variables.add(unbracketed(args[1]).spelled)
-            body = args[0]
-            while body.kind == "derivative":
-                body = body.args[0]
-            if node.sub == "above" or node.text == "nabla":
-                others = self.dependents.setdefault(body.spelled if body.kind == "name" else "", [])
-                others += [args[1]] if args[1].kind == "name" and args[1] not in others else []
-        elif kind == "div":
-            self._visit(args[0], "", binder, given)
-            self._visit(args[1], "divisor", binder, given)
-        elif kind == "pow":
-            self._visit(args[0], "square" if args[1].text == "2" and args[1].kind == "num" else "pow", binder, given)
-            self._visit(args[1], "", binder, given)
-        elif kind != "bar":
-            passed = under if under == "divisor" else "t" if node.text == "t" and kind == "transpose" else kind
-            for arg in args:
-                self._visit(arg, passed, binder, given)
-
-    def _note_sizes(self, limits: Iterable[Node]) -> None:
-        self.sizes.update({part.spelled: None for limit in limits for part in limit.walk() if part.kind == "name"})
-
     def _find_functions(self, given: Sequence[Node]) -> None:
-        numbers = {use.name.spelled for use in self.uses if use.under not in ("call", "derivative", "maps")}
-        heads = {
-            line.args[0].args[0].spelled: line.args[0]
-            for line in given
-            if line.kind == "chain" and line.text[0] == "=" and line.args[0].kind == "call" and head_of(line.args[0])
-        }
-        for use in self.uses:
-            name = use.name.spelled
-            if use.under != "call" or name in self.parameters:
-                continue
-            if name in heads and name not in self.named and (name not in numbers or name[0].isupper() or len(name) > 8):
-                self.parameters[name] = tuple(item.spelled for item in items(heads[name].args[1]))
-                self.defined.add(name)
-            elif not (
-                name in numbers
-                or name in self.named
-                or name in self.sizes
-                or name in self.variables
-                or name in _USUAL_NUMBERS
-                or name in ("n", "I")
-                or (use.name.sub.isdigit() and use.name.text not in "fgh" and "phi" not in use.name.text)
-                or (self._has_index_letter(use.name) and use.name.text not in "fgh" and "phi" not in use.name.text)
-            ):
-                self.parameters[name] = ()
-        taken = self.named | self.defined | self.variables | self.parameters.keys() | {""}
-        self.dependents = {name: on for name, on in self.dependents.items() if name not in taken and on}
-        squares = {name[:-4] for name in self.defined if name.endswith("^{2}")}
-        squares -= {use.name.spelled for use in self.uses if use.under != "square"} - self.named
-        self.squares = {name for name in squares if name not in self.named}
-        """Names such as R that occur only squared, where the square is defined."""
+        values = {use.name.spelled for use in self.uses if use.under not in ("call", "derivative", "maps")}
+        for line in given:
+            left = line.args[0] if line.kind == "chain" and line.text[0] == "=" else line
+            if left.kind == "call" and (head := head_of(left)) and head.spelled not in self.named:
+                name = head.spelled
+                if name not in values or left.args[1].kind == "tuple" or name.startswith((r"\math", *"EJLSQfgh")):
+                    self.parameters[name] = tuple(item.spelled for item in items(left.args[1]))
+                    self.defined.add(name)
+        values |= {*self.named, *self.sizes, *self.variables, *_USUAL_NUMBERS, "n", "I"}
+        for called in (use.name for use in self.uses if use.under == "call"):
+            # β₁(…) and v_i(…) are a coefficient and a weight, but f₁(…) and φ_j(…) are functions.
+            numbered = (called.sub.isdigit() or has_index_letter(called)) and called.text not in _USUAL_FUNCTIONS
+            if called.spelled not in values and not numbered:
+                self.parameters.setdefault(called.spelled, ())
 
     def _scripts(self, name: Node) -> tuple[tuple[Position, ...], tuple[Position, ...]]:
         """The positions in the superscript, as in x^{(i)}, and in the subscript."""
@@ -266,7 +104,6 @@ class Roles:
         for name, length in self.lengths.items():
             if spell(name, "0") in spellings - self.named and spell(name, str(length)) not in spellings:
                 self.zero_based.add((name, 0))
-        self._with_intercept = {use.name.text for use in scripted if use.name.sub == "0"}
 
     def _is_summed(self, use: Use) -> bool:
         letters = {place.letter for place in sum(self._scripts(use.name), ())}
@@ -315,11 +152,11 @@ class Roles:
 
     def _is_position(self, stem: str, axis: int, place: Position) -> bool:
         if place.letter:
-            return place.letter in self.indices or place.letter in self.sizes or place.letter in "nN"
+            return place.letter in self.indices or place.letter in self.sizes or place.letter in ("n", "N")
         if (stem, axis) in self.zero_based:
             return True
         # β₁ beside β₀ is a name, like it, unless some β_j is summed.
-        return place.offset > 0 and (stem in self.data or stem not in getattr(self, "_with_intercept", ()))
+        return place.offset > 0 and (stem in self.data or stem not in self.with_intercept)
 
     def _find_bare_data(self) -> None:
         """Finds the data that shows no index, as in x̄ and Σxy."""
@@ -327,6 +164,7 @@ class Roles:
         outside = {use.name.spelled for use in loose if not use.binder and not use.given}
         numbers = self.variables | self.sizes.keys() | self.indices - {"t"} | self.parameters.keys() | {"n", r"\pi"}
         numbers |= {name for name, axes in self.axes.items() if not axes} - _USUAL_DATA
+        declared = {use.name.spelled for use in loose if not use.binder and use.given}
         inside: dict[int, tuple[Node, list[str]]] = {}
         for use in loose:
             if use.under == "bar":
@@ -342,14 +180,10 @@ class Roles:
             unseen = [name for name in names if name not in outside and name not in self.defined]
             known = [name for name in names if name in self.data or self.axes.get(name) == 1]
             if binder.kind == "bar":
-                chosen = usual + known + [name for name in unseen if name not in self.plain_in_given] or names
+                chosen = usual + known + [name for name in unseen if name not in declared] or names
             else:
                 chosen = usual + known or unseen
             self.data.update({name: 1 for name in chosen if name not in self.data})
-
-    @property
-    def plain_in_given(self) -> set[str]:
-        return {use.name.spelled for use in self.uses if use.given and not use.binder}
 
     def index_letters(self, node: Node) -> list[str]:
         """The indices that are free in `node`, in order."""
@@ -365,6 +199,9 @@ class Roles:
             own = node.text or (letters[-1] if letters else "")
             letters = [letter for letter in letters if letter != own]
         return list(dict.fromkeys(letters))
+
+    def is_free_somewhere(self, index: str) -> bool:
+        return any(not use.binder and not use.given and index in self.index_letters(use.name) for use in self.uses)
 
     def _count_letter(self) -> str:
         """The letter for the number of data points: the limit of a sum over i, or the one that the formula uses."""

@@ -11,15 +11,18 @@ from typing import NamedTuple, cast
 
 from derive import terms as t
 from derive.errors import TooLarge
-from derive.reader.inference import Key, Problem, infer, key_of
-from derive.reader.meaning import Dot, Meaning
-from derive.reader.roles import Roles, has_matrix_signs
+from derive.reader.inference import infer
+from derive.reader.meaning import Meaning
+from derive.reader.problem import Key, Problem, key_of
+from derive.reader.roles import Roles
 from derive.reader.shaping import Shaping
 from derive.reader.statements import Line, pointing_into
 from derive.reader.syntax import STANDARD, Node, Reading, Unreadable
+from derive.reader.usage import has_matrix_signs
 from derive.terms import ONE, SCALAR, Context, Shape
 
 MAX_UNFOLDED_DEPTH = 100
+NOTHING = Context()
 _MIRRORED = {"≺": "≻", "⪯": "⪰"}
 
 
@@ -36,14 +39,14 @@ def read(
     subjects: Sequence[Line],
     given: Sequence[Line] = (),
     variables: Sequence[Line] = (),
-    known: Context = Context(),  # noqa: B008  (it is frozen)
+    known: Context = NOTHING,
     symbols: Iterable[t.Sym] = (),
     reading: Reading = STANDARD,
 ) -> Read:
     terms = [part for d in known.definitions for part in (d.head, d.body)]
     terms += [side for fact in known.facts for side in (fact.left, fact.right)]
     settled = [*sorted({s for term in terms for s in term.free}, key=lambda s: (s.name, s.declared)), *symbols]
-    roles = Roles(*[[line.node for line in lines] for lines in (subjects, given, variables)], known, settled)  # type: ignore[call-arg, arg-type]
+    roles = Roles(_nodes(subjects), _nodes(given), _nodes(variables), known, settled)
     setting = _Setting(roles, reading, known, settled)
     problem = setting.problem
     for line in sorted(given, key=lambda line: line.node.text[:1] != "≔"):
@@ -60,9 +63,8 @@ def read(
     problem.subjects = [each for part in parts for each in (part if isinstance(part, list) else [part])] + unknowns
     problem.definitions.update({definition.name: definition for definition in setting.extra})
     _limit_depth(problem.definitions)
-    everything = [part for term in _terms(problem) for part in term.walk()]
-    trial = infer(problem, _surely_wide(everything))
-    shaping = Shaping(trial, roles, any(isinstance(part, t.Call) and part.name == "tr" for part in everything))
+    trial = infer(problem)
+    shaping = Shaping(trial, roles)
     context = Context(
         (*known.definitions, *map(shaping.definition, problem.definitions.values())),
         (*known.facts, *map(shaping.relation, problem.facts), *shaping.facts),
@@ -73,22 +75,8 @@ def read(
     return Read(shaped, tuple(map(shaping.term, unknowns)), context, not trial.clashes)
 
 
-def _terms(problem: Problem) -> list[t.Term]:
-    found = [part for definition in problem.definitions.values() for part in (definition.head, definition.body)]
-    for line in (*problem.subjects, *problem.facts):
-        found += [line.left, line.right] if isinstance(line, t.Relation) else [line]
-    return found
-
-
-def _surely_wide(parts: Iterable[t.Term]) -> set[Key]:
-    """The letters that are transposed, in a norm or in an inner product, and the data with two indices."""
-    wide: list[t.Term] = []
-    for part in parts:
-        if isinstance(part, t.Transpose | t.Norm) or (isinstance(part, Dot) and part.inner):
-            wide += [arg for arg in part.parts if not (isinstance(arg, t.Entry) and len(arg.indices) > 1)]
-        elif isinstance(part, t.Entry) and len(part.indices) > 1:
-            wide.append(part)
-    return {key for part in wide if (key := key_of(part))}
+def _nodes(lines: Sequence[Line]) -> list[Node]:
+    return [line.node for line in lines]
 
 
 def _names_in(term: t.Term) -> set[str]:
@@ -214,8 +202,8 @@ class _Setting(Meaning):
         sizes = [self.size(size) for size in space.args] if space.text in "RS" else []
         if space.text == "S" and len(sizes) != 1:
             raise Unreadable(r"the symmetric matrices need their size, as in \mathbb{S}^n", space.at)
-        rows, cols, *_ = *sizes, *(sizes if space.text == "S" else ()), ONE, ONE
-        return Shape(rows, cols)
+        sizes += [*sizes, ONE] if space.text == "S" else [ONE, ONE]
+        return Shape(sizes[0], sizes[1])
 
     def _member(self, name: Node, space: Node) -> None:
         term, shape = self.term(name), self._space(space)
@@ -232,7 +220,7 @@ class _Setting(Meaning):
             raise Unreadable(f"{key.name} is declared both as {declared[key]} and as {shape}", name.at)
         else:
             self._give_shape(key, shape)
-        if space.text in "NZ" and key.name not in self.problem.numbers | self.roles.indices:
+        if space.text in ("N", "Z") and key.name not in self.problem.numbers | self.roles.indices:
             raise Unreadable("only a count or an index can be declared a whole number", name.at)
         self.problem.facts += self._restrictions(term, space)
 

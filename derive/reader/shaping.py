@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import chain, count
 
 from derive import terms as t
-from derive.reader.inference import Key, Trial, is_capital
-from derive.reader.meaning import Column, Dot
+from derive.reader.problem import Column, Dot, Key, is_capital
 from derive.reader.roles import Roles
 from derive.reader.sizes import is_unknown
+from derive.reader.trial import Trial
 from derive.terms import ONE, SCALAR, Dim, Misfit, Shape
 
 
 class Shaping:
-    def __init__(self, trial: Trial, roles: Roles, has_trace: bool) -> None:
+    def __init__(self, trial: Trial, roles: Roles) -> None:
         self.trial, self.roles = trial, roles
         self.facts: list[t.Relation] = []
         """What the ranges of sums take for granted, such as k ≤ n."""
@@ -22,6 +22,7 @@ class Shaping:
         """The X whose rows, or columns, are the x_i."""
         taken = roles.plain | roles.named | roles.defined | roles.indices | roles.data.keys() | roles.sizes.keys()
         # In tr H = p, the p is the number of columns.
+        has_trace = any(isinstance(part, t.Call) and part.name == "tr" for part in trial.problem.parts)
         if has_trace and trial.wide.get(Key("p")) is False and "p" not in roles.variables:
             taken -= {"p"}
         spare = chain("pqdrs", (f"p_{{{k}}}" for k in count(1)))

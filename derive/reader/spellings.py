@@ -87,7 +87,7 @@ INVISIBLE = _table(
     {
         "alone": r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \large \Large \LARGE
             \huge \Huge \small \normalsize \footnotesize \boxed \mathop \mathord \mathrel \mathbin \cancel \rm \it
-            \allowbreak \hline \qedhere \ensuremath \smash \displaybreak""",
+            \allowbreak \hline \qedhere \ensuremath \substack \smash \displaybreak""",
         "with its argument": r"\label \tag \color \textcolor \phantom \vphantom \hphantom \hspace \vspace",
     }
 )

@@ -12,7 +12,7 @@ from typing import Literal
 from derive.errors import InputError
 
 MAX_LENGTH = 20_000
-MAX_NESTING = 30
+MAX_NESTING = 60
 MAX_DEPTH = 64
 MAX_DIGITS = 1_000
 _SHOWN = 60
@@ -65,9 +65,9 @@ class Node:
     neg, transpose, prime, bar      the operand
     pow                             base, exponent
     group, tuple                    what the brackets hold
-    call                            a name, or primes on one, and the group or tuple after it
+    call                            a name, with its primes or its power, and the group or tuple after it
     function, norm, abs, entry      the argument; `text` is the function and `sub` the subscript
-    sum                             body, lower, upper, skipped; `text` is the index
+    sum                             body, lower, upper, skipped; `text` is the index, and `sub` the sign of i < j
     derivative                      body, variable; `text` is the style
     at                              body, variable, value
     matrix, row                     rows, cells

@@ -19,6 +19,9 @@ _PIECE = re.compile(
 )
 _TAKES_ARGUMENT = frozenset(("^", "_", "frac", "√", "bar", "hat", "tilde", "check", "dot", "}"))
 _SCRIPT_FOLLOWS = re.compile(r"\s*[_^']")
+_RANGE = re.compile(r"\s*(\\limits)?_\{\s*[a-z]\s*=")
+_DATA = re.compile(r"_\{?i|\\bar|\\overline|ᵢ|\u0304")
+_MATRICES = re.compile(r"\\sum|\\top|\^\{?(T|-1)|\\in\b|\\succ|'|\\math|\\bold")
 _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 _SEPARATOR = re.compile(r"[\s,]*(and|where|with|for|for all)[\s,]*")
 _PLAIN_ACCENT = re.compile(r"_(hat|bar|tilde)(?![A-Za-z])")
@@ -83,6 +86,8 @@ class _Tokenizer:
                 self.emit("number", text)
             elif text in table.OPERATORS:
                 self.operator(table.OPERATORS[text])
+            elif text in ("Σ", r"\Sigma") and self.sigma_is_a_sum():
+                self.emit("∑")
             elif text in table.LETTERS:
                 self.letter(table.LETTERS[text])
             elif text[0] == "\\":
@@ -94,6 +99,12 @@ class _Tokenizer:
         while self.tokens and self.tokens[-1].kind in (".", ",", ";", "\\\\"):
             self.tokens.pop()
         return self.tokens
+
+    def sigma_is_a_sum(self) -> bool:
+        """Some authors type the letter for the sign. Among matrices it is a name, unless it has a range."""
+        if _RANGE.match(self.source, self.at):
+            return True
+        return bool(_DATA.search(self.source)) and not _MATRICES.search(self.source)
 
     def emit(self, kind: str, text: str = "") -> None:
         if self.tokens and self.tokens[-1].kind == "\\\\" and not self.matrices:

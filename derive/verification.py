@@ -1,0 +1,49 @@
+"""Puts a written claim to the kernel. The reader says what it means, and the kernel whether it holds."""
+
+from dataclasses import replace
+
+from derive.kernel import Status, Verdict, judge
+from derive.reader import Claim, Given, Reading, read_claim
+from derive.terms import Relation
+
+_WORST_FIRST = (Status.REFUTED, Status.UNKNOWN, Status.TESTED, Status.PROVED)
+
+
+def verify(claim: object, given: Given = ()) -> Verdict:
+    r"""Says whether a claim holds for every number of data points and every shape.
+
+    `claim` is LaTeX or a SymPy relation, and `given` holds declarations such as `H := …` or `\lambda > 0`.
+    The status is "proved", "tested", "refuted" or "unknown". A chain a = b = c gets the verdict of its weakest link.
+
+    >>> verify(r"\sum_i (x_i - \bar x) = 0").status
+    'proved'
+    >>> verify(r"\sqrt{x^2} = x").status, verify(r"\sqrt{x^2} = x", given="x > 0").status
+    ('refuted', 'proved')
+    """
+    standard = read_claim(claim, given)
+    verdict = _weakest(standard)
+    if verdict.status is Status.PROVED or not isinstance(claim, str):
+        return verdict
+    # Books write the derivative of a vector by a vector either way round.
+    jacobian = read_claim(claim, given, reading=Reading(layout="jacobian"))
+    if jacobian == standard:
+        return verdict
+    return max(verdict, _weakest(jacobian), key=lambda each: (_rank(each), each.witness is not None))
+
+
+def _rank(verdict: Verdict) -> int:
+    return _WORST_FIRST.index(verdict.status)
+
+
+def _weakest(claim: Claim) -> Verdict:
+    verdicts = [judge(relation, claim.context) for relation in claim.relations]
+    weakest = min(verdicts, key=_rank)
+    if len(verdicts) == 1 or weakest.status in (Status.REFUTED, Status.UNKNOWN):
+        return weakest
+    conditions = tuple(dict.fromkeys(condition for verdict in verdicts for condition in verdict.conditions))
+    return replace(weakest, claim=_end_to_end(claim.relations) or weakest.claim, conditions=conditions)
+
+
+def _end_to_end(links: tuple[Relation, ...]) -> Relation | None:
+    joined = all(first.right == second.left for first, second in zip(links, links[1:], strict=False))  # noqa: RUF007
+    return Relation(links[0].left, "=", links[-1].right) if joined and {link.sign for link in links} == {"="} else None
