@@ -32,6 +32,8 @@ class Algebra:
         self.nonzero: list[Polynomial] = []
         self.positive: list[tuple[Ratio, bool]] = []
         """What the facts say is not negative, and whether it is positive."""
+        self.pointwise: list[tuple[Sym, Term]] = []
+        """What the facts say is zero at every point, with the index that it is written in."""
         self.scalars: dict[Term, Ratio] = {}
         self.grids: dict[Term, Grid] = {}
 
@@ -214,5 +216,15 @@ class Algebra:
             points = [t.num(k) for k in range(int(first), int(last) + 1) if k != skip]
             return self.grid(t.add(t.zero(term.shape), *[t.substitute(term.body, {term.index: k}) for k in points]))
         index = self.summation.index(span, term.free)
+        self._apply_pointwise_facts(index)
         summand = self.grid(t.substitute(term.body, {term.index: index}))
         return summand.each(lambda cell: self.summation.over(cell, index))
+
+    def _apply_pointwise_facts(self, index: Sym) -> None:
+        # A fact may hold a sum itself, as x_i = x̄ does.
+        facts, self.pointwise = self.pointwise, []
+        for general, zero in facts:
+            if self.summation.spans[index] == self.summation.span(*self.signs.survey.indices[general]):
+                top = self.scalar(t.substitute(zero, {general: index})).top
+                self.field.relate(top, self.field.depending(top, index))
+        self.pointwise = facts

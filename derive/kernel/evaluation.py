@@ -214,6 +214,8 @@ class Evaluation:
             raise NoValue(term, "has no inverse") from None
 
     def _power(self, base: Term, exponent: Term) -> Value:
+        if isinstance(base, t.Norm) and t.number_in(exponent) == 2:
+            return sum(entry * entry for entry in entries(self(base.arg)))
         value, power = self(base), self(exponent)
         if base.shape != SCALAR or self.survey.is_whole(exponent, self.bound.keys()):
             times = self.whole(exponent)

@@ -74,6 +74,9 @@ class Functions:
 
     def log(self, u: Ratio) -> Ratio:
         self.not_negative.add(u.key)
+        return self._log_of_size(u)
+
+    def _log_of_size(self, u: Ratio) -> Ratio:
         total = self.field.zero
         for factor, multiplicity in self.factors(u):
             if factor.constant != -1:
@@ -84,8 +87,8 @@ class Functions:
         if factor.key in self.exponentials:
             return self.exponentials[factor.key]
         for place, (degree, power) in self.field.roots.items():
-            if factor.top == self.field.ring.gen(place):
-                return self.log(power) / self.field.number(degree)
+            if factor.top == self.field.ring.gen(place) and isinstance(self.field.terms[place], t.Call):
+                return self._log_of_size(power) / self.field.number(degree)
         key = ("log", factor.key)
         atom = self.field.atom(key, lambda: t.Call("log", t.Call("abs", self.field.term(factor))))
         self.logarithms[self.field.places[key]] = factor
@@ -115,7 +118,12 @@ class Functions:
                 outside *= self._root("sqrt", factor, factor)
             elif odd:
                 inside *= factor
-        return outside if inside.constant == 1 else outside * self._root("sqrt", inside, inside)
+        if inside.constant == 1:
+            return outside
+        # Where the other factors vanish, this one may be negative.
+        if self.signs.nonzero(self.field.term(outside)):
+            return outside * self._root("sqrt", inside, inside)
+        return self._root("sqrt", u, u)
 
     def power(self, base: Ratio, exponent: Ratio, whole: bool) -> Ratio:
         """`whole` says that the exponent is a whole number by its form; otherwise the base is positive by condition."""

@@ -22,7 +22,7 @@ from derive.kernel.conditions import conditions
 from derive.kernel.limits import Undecidable
 from derive.kernel.ratios import OutOfAtoms, Polynomial, Ratio, times
 from derive.kernel.signs import Signs
-from derive.kernel.survey import Survey, upright
+from derive.kernel.survey import upright
 from derive.kernel.words import Poly
 from derive.terms import ONE, SCALAR, Relation, Shape, Term
 
@@ -72,7 +72,7 @@ def learn(algebra: Algebra, facts: Sequence[Relation]) -> None:
         gap = t.sub(fact.left, fact.right)
         with suppress(Undecidable, ZeroDivisionError):
             if fact.sign == "=":
-                for instance in _instances(gap, algebra.signs.survey):
+                for instance in _instances(gap, algebra):
                     _relate(algebra, instance)
             elif gap.shape != SCALAR:
                 if fact.sign in "≻⪰":
@@ -85,15 +85,18 @@ def learn(algebra: Algebra, facts: Sequence[Relation]) -> None:
                     algebra.positive.append((ratio, fact.sign in ">≻"))
 
 
-def _instances(zero: Term, survey: Survey) -> Iterator[Term]:
+def _instances(zero: Term, algebra: Algebra) -> Iterator[Term]:
     """A fact about every point holds at each free index with the same range, and so does its sum."""
     yield zero
-    indices = survey.indices
+    indices = algebra.signs.survey.indices
     general = [index for index in indices if index in zero.free]
     if len(general) == 1:
         (index,) = general
         yield t.Sum(zero, index, *indices[index])
         yield from (t.substitute(zero, {index: k}) for k in indices if k != index and indices[k] == indices[index])
+        if zero.shape == SCALAR:
+            algebra.pointwise.append((index, zero))
+            algebra.forget()
 
 
 def _relate(algebra: Algebra, zero: Term) -> None:

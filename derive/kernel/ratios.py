@@ -144,6 +144,15 @@ class Field:
         self.roots[self.places[key]] = degree, power
         return atom
 
+    def relate(self, zero: Polynomial, places: Sequence[int]) -> None:
+        """Takes `zero` = 0 as the value of a power of one of these atoms, as y² − y = 0 gives y² = y."""
+        for place in places:
+            exponents, lead = list(self.split(zero, [place]))[-1]
+            if lead.is_constant() and isinstance(self.terms[place], t.Entry):
+                rest = self.monomial(exponents) - zero / lead
+                self.roots.setdefault(place, (exponents[place], self.whole(rest)))
+                return
+
     def present(self, polynomial: Polynomial) -> list[int]:
         return [place for place, degree in enumerate(polynomial.degrees()[: len(self.terms)]) if degree > 0]
 

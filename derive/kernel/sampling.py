@@ -6,6 +6,7 @@ an unknown that they are linear in, and the rest by trying again. Whatever the m
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations, product
 from random import Random
 
@@ -15,12 +16,13 @@ from derive import terms as t
 from derive.kernel.evaluation import Evaluation, NoValue, Value, coefficients_of, entries
 from derive.kernel.limits import EVALUATION_STEPS, Budget
 from derive.kernel.ratios import rational
-from derive.kernel.survey import Survey, indexed_sizes, upright
+from derive.kernel.survey import Survey, indexed_sizes, subterms, upright
 from derive.terms import SCALAR, UNITY, Relation, Sym, Term
 
 MAX_SIZE = 250
 MAX_SOLVED = 60
 """Entries that are solved for at once."""
+_BLANK = Sym("#")
 STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones")
 
 
@@ -31,6 +33,7 @@ class Sampler:
         self.unknowns = survey.unknowns + [coefficients_of(name) for name in survey.functions]
         self.constants = sorted({part.value for part in survey.parts if isinstance(part, t.Num)})
         self.implied = list(self._implied())
+        self.choices: dict[Sym, list[fmpq]] = {}
         self.commuting: list[Sym] = []
         """Square matrices to be drawn as polynomials in one matrix."""
         self.used_whole = {
@@ -54,14 +57,13 @@ class Sampler:
                     yield Relation(above, "≥", below)
 
     def sizes(self, level: int) -> Iterator[dict[Sym, int]]:
-        """Choices of the counts, the largest of which is `level`."""
-        counts = self.survey.counts
+        """Choices of the counts, the largest of which is `level`: all different in several orders, equal, and any."""
+        counts, random = self.survey.counts, self.random
         falling = tuple(max(1, level - k) for k in range(len(counts)))
-        choices = [falling, (level,) * len(counts), falling[::-1]]
-        if len(counts) > 1:
-            for _ in range(2 * len(counts)):
-                drawn = [level, *[self.random.randint(1, level) for _ in counts[1:]]]
-                choices.append(tuple(self.random.sample(drawn, len(drawn))))
+        choices = [falling, falling[::-1], (level,) * len(counts)]
+        for _ in counts[1:]:
+            drawn = [level, *[random.randint(1, level) for _ in counts[1:]]]
+            choices += [tuple(random.sample(sizes, len(sizes))) for sizes in (falling, falling, drawn, drawn)]
         for choice in dict.fromkeys(choices):
             yield dict(zip(counts, choice, strict=True))
 
@@ -125,6 +127,10 @@ class Sampler:
                 point.bound = {}
 
     def _number(self, symbol: Sym, style: str) -> fmpq:
+        if symbol not in self.choices:
+            self.choices[symbol] = self._choices(symbol)
+        if self.choices[symbol]:
+            return self.random.choice(self.choices[symbol])
         number = self._draw(style)
         low, high = self._bounds(symbol)
         if style == "edge":
@@ -135,6 +141,23 @@ class Sampler:
             return low + (high - low) * fmpq(self.random.randint(1, 7), 8)
         step = abs(number) or 1
         return low + step if low is not None else high - step if high is not None else number
+
+    def _choices(self, symbol: Sym) -> list[fmpq]:
+        """The simple solutions of an equation in this number alone, or in each entry alone, such as y_i ∈ {0, 1}."""
+        for fact in filter(lambda fact: fact.sign == "=" and symbol in _free(fact), self.facts):
+            names = {part for part in subterms([fact.left, fact.right]) if self._names(part, symbol)}
+            blanks = {name: _BLANK for name in names if name.shape == SCALAR}
+            sides = [t.substitute(side, blanks) for side in (fact.left, fact.right)]
+            if len(blanks) == 1 and sides[0].free | sides[1].free == {_BLANK}:
+                found = []
+                for number in sorted(
+                    {sign * c for c in (*map(Fraction, range(4)), *self.constants) for sign in (1, -1)}
+                ):
+                    with suppress(NoValue, KeyError):
+                        if self.evaluation({_BLANK: rational(number)}).holds(Relation(sides[0], "=", sides[1]), True):
+                            found.append(rational(number))
+                return found if len(found) > 1 else []
+        return []
 
     def _draw(self, style: str) -> fmpq:
         whole = self.random.randint

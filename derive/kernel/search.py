@@ -1,16 +1,16 @@
 """Looks for an example at which a claim has a value, and for a counterexample that a student can check by hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from flint import arb, fmpq
 
 from derive import terms as t
 from derive.errors import TooLarge
-from derive.kernel.evaluation import Evaluation, NoValue, coefficients_of, entries, shown
+from derive.kernel.evaluation import Evaluation, NoValue, Value, coefficients_of, entries, shown
 from derive.kernel.ratios import fraction
 from derive.kernel.sampling import STYLES, Sampler, moved
-from derive.kernel.survey import Survey
+from derive.kernel.survey import Survey, subterms
 from derive.kernel.verdict import Witness
 from derive.terms import Relation, Sym, Term
 
@@ -25,15 +25,16 @@ class Search:
         self.claim, self.survey = claim, survey
         self.sampler = Sampler(survey, facts)
         self.sampler.used_whole |= {claim.left, claim.right}
-        self.tied = any(
-            fact.sign == "=" and (fact.left.free | fact.right.free) & {*survey.counts} >= {fact.left} for fact in facts
-        )
+        self.tied = any(f.sign == "=" and f.left in survey.counts for f in facts)
+        """Whether the declarations fix a size."""
         self.obstacle: object = "the declarations could not be met together"
         self.agreed: list[Evaluation] = []
 
-    def points(self, levels: Sequence[int], styles: Sequence[str]) -> Iterator[Evaluation]:
+    def points(self, levels: Sequence[int], styles: Sequence[str], general: bool = False) -> Iterator[Evaluation]:
         for level in levels:
             for sizes in self.sampler.sizes(level):
+                if general and not self._are_general(sizes):
+                    continue
                 for style in styles if level < 7 or len(sizes) < 2 else styles[1::3]:
                     if (point := self.sampler.point(sizes, style)) is not None:
                         yield point
@@ -49,16 +50,19 @@ class Search:
 
     def is_general(self, point: Evaluation) -> bool:
         """A condition that only 1×1 matrices, equal sizes or empty sums meet is not met in general."""
-        sizes = [int(point.values[letter]) for letter in self.survey.dimensions]
-        return not point.empty_sum and (self.tied or (1 not in sizes and len(set(sizes)) == len(sizes)))
+        return not point.empty_sum and self._are_general(point.values)
+
+    def _are_general(self, counts: Mapping[Sym, Value]) -> bool:
+        sizes = [int(counts[letter]) for letter in self.survey.dimensions]
+        return self.tied or (1 not in sizes and len(set(sizes)) == len(sizes))
 
     def example(self, conditions: Sequence[Relation]) -> Evaluation | None:
         """A general point at which both sides have a value and these further conditions hold."""
         least = max(3, len(self.survey.counts) + 1)
         levels = (least, least + 2, least + 4, 2, *self.sampler.levels_named(), 12, 1)
         with suppress(TooLarge):
-            for point in self.points(levels, ("positive", "whole", "fraction", "wide", "negative", "near")):
-                if self.is_general(point) and self._outcome(point) is not None and self.is_general(point):
+            for point in self.points(levels, ("positive", "whole", "fraction", "wide", "negative", "near"), True):
+                if self._outcome(point) is not None and not point.empty_sum:
                     with suppress(NoValue, KeyError):
                         if all(point.holds(condition) for condition in conditions):
                             return point
@@ -111,4 +115,15 @@ class Search:
         inexact = any(isinstance(x, arb) for x in entries(left) + entries(right)) or any(
             isinstance(part, t.Num) and part.text for side in sides for part in side.walk()
         )
-        return Witness(tuple(self.values(point)), *sides, exact=not inexact)
+        relevant = self._relevant()
+        values = [(name, value) for name, value in self.values(point) if name in relevant or not isinstance(name, Sym)]
+        return Witness(tuple(values), *sides, exact=not inexact)
+
+    def _relevant(self) -> frozenset[Sym]:
+        """The claim's symbols, those that a fact ties to them, and their sizes."""
+        symbols = self.claim.left.free | self.claim.right.free
+        groups = [(f.left.free | f.right.free).difference(self.survey.indices) for f in self.sampler.facts]
+        for _ in groups:
+            symbols = symbols.union(*[group for group in groups if group & symbols])
+        sizes = [size for part in (*symbols, *subterms([self.claim.left, self.claim.right])) for size in part.shape]
+        return symbols.union(*[t.count(size).free for size in sizes])

@@ -3,7 +3,7 @@
 What is left is a monomial, perhaps over a denominator. In turn:
 - Σᵢ δᵢₖ f(i) is f(k), if k is known to be in the range;
 - over a whole vector, Σᵢ eᵢeᵢᵀ = I, which is the bridge from Σxᵢyᵢ to xᵀy;
-- a range that differs from 1…n by a few terms becomes 1…n and those terms, if they are sure to exist;
+- ranges that differ by a few terms become one range and those terms;
 - otherwise it is an atom, and its range is part of what it is.
 Indices are not shifted, so a sum that telescopes is left to testing.
 """
@@ -49,8 +49,9 @@ class Summation:
     def index(self, span: Span, taken: frozenset[Sym]) -> Sym:
         """An index whose name tells its range, so that whatever is learnt about it holds wherever it recurs."""
         number = self.numbers.setdefault(span, len(self.numbers))
-        index = next(index for k in count() if (index := Sym(f"i_{{{number},{k}}}")) not in taken)
+        index = next(index for k in count() if (index := Sym(f"#{number}.{k}")) not in taken)
         self.spans[index] = span
+        self.survey.minimum.pop(index, None)
         if (least := self.survey.least(span.lower)) is not None:
             self.survey.minimum[index] = least
         return index
@@ -72,20 +73,21 @@ class Summation:
 
     def over(self, summand: Poly, index: Sym) -> Poly:
         return total(
-            (self._monomial(exponents, bottom, word, index), coefficient)
+            (self._monomial(monomial, word, index), coefficient)
             for word, ratio in summand.items()
-            for exponents, bottom, coefficient in self._pieces(ratio, index)
+            for monomial, coefficient in self._pieces(ratio, index)
         )
 
-    def _pieces(self, ratio: Ratio, index: Sym) -> Iterator[tuple[dict[int, int], Polynomial, Ratio]]:
+    def _pieces(self, ratio: Ratio, index: Sym) -> Iterator[tuple[Ratio, Ratio]]:
         field = self.field
         fixed, moving = ratio.bottom, field.unit
         if places := field.depending(ratio.bottom, index):
             fixed = reduce(lambda a, b: a.gcd(b), [c for _, c in field.split(ratio.bottom, places)])
             moving = ratio.bottom / fixed
         for top, bottom in self._over_shared_denominator(ratio.top, moving, index):
+            scale = bottom.leading_coefficient()
             for exponents, coefficient in field.split(top, field.depending(top, index)):
-                yield exponents, bottom, Ratio(coefficient, fixed)
+                yield Ratio(field.monomial(exponents), bottom / scale), Ratio(coefficient, fixed * scale)
 
     def _over_shared_denominator(
         self, top: Polynomial, bottom: Polynomial, index: Sym
@@ -102,13 +104,12 @@ class Summation:
         quotient, remainder = divmod(top * (shared / own), shared)
         return [(part, below) for part, below in ((quotient, monomial), (remainder, monomial * shared)) if part]
 
-    def _monomial(self, exponents: dict[int, int], bottom: Polynomial, word: Word, index: Sym) -> Poly:
-        field, words, span = self.field, self.words, self.spans[index]
-        ratio = Ratio(field.monomial(exponents), bottom)
+    def _monomial(self, ratio: Ratio, word: Word, index: Sym) -> Poly:
+        words, span = self.words, self.spans[index]
         moving = [k for k, letter in enumerate(word) if index in words.letters[letter].term.free]
         if not moving and ratio.constant is not None and (length := self.length(span)) is not None:
             return total([({word: ratio}, words.scalar(length))])
-        if bottom.is_one() and (contracted := self._contracted(exponents, word, index)) is not None:
+        if ratio.bottom.is_one() and (contracted := self._contracted(ratio.top, word, index)) is not None:
             return contracted
         start, end = (moving[0], moving[-1] + 1) if moving else (0, 0)
         inner = self._irreducible(ratio, word[start:end], index)
@@ -121,7 +122,7 @@ class Summation:
             if (point := self._picked(place, index)) is not None and self._within(point, span):
                 return self.poly(t.substitute(body, {index: point}))
         whole = t.Sum(body, index, *span)
-        if (moved := self._from_one_to_n(whole)) is not None:
+        if (moved := self._on_common_range(whole)) is not None:
             return self.poly(moved)
         if self.index(span, whole.free) != index:
             return self.poly(whole)
@@ -144,9 +145,10 @@ class Summation:
                 return None if index in other.free else other
         return None
 
-    def _contracted(self, exponents: dict[int, int], word: Word, index: Sym) -> Poly | None:
+    def _contracted(self, monomial: Polynomial, word: Word, index: Sym) -> Poly | None:
         """Σᵢ eᵢ = 1 and Σᵢ eᵢeᵢᵀ = I, if the index is in one or two unit vectors and nowhere else."""
         words = self.words
+        exponents = {place: int(monomial.degrees()[place]) for place in self.field.present(monomial)}
         numbers = [self._word(place) for place, exponent in exponents.items() for _ in range(exponent)]
         moving = [k for w in (*numbers, word) for k in w if index in words.letters[k].term.free]
         if not all(numbers) or len(moving) not in (1, 2) or any(self._picked(k, index) for k in exponents):
@@ -172,35 +174,42 @@ class Summation:
 
         return total([(words.simplified(filled(word)), words.number(filled(numbers[0])) if numbers else None)])
 
-    def _from_one_to_n(self, whole: t.Sum) -> Term | None:
+    def _on_common_range(self, whole: t.Sum) -> Term | None:
+        """One term nearer to 1…n or, for a summand that may have no value, to the claim's narrowest range."""
         body, index, lower, upper = whole.body, whole.index, whole.lower, whole.upper
+        first, (count, last) = t.number_in(lower), _offset(upper)
 
         def at(point: Term) -> Term:
             return t.substitute(body, {index: point})
 
-        def always_exists() -> bool:
-            return not any(index in condition.left.free for condition in conditions([body], self.survey))
-
+        can_grow = not any(index in condition.left.free for condition in conditions([body], self.survey))
         if whole.skip is not None:
-            if self._within(whole.skip, Span(lower, upper)) and always_exists():
-                return t.sub(replace(whole, skip=None), at(whole.skip))
+            inside = can_grow and self._within(whole.skip, Span(lower, upper))
+            return t.sub(replace(whole, skip=None), at(whole.skip)) if inside else None
+        if first is None or not count or abs(first) + abs(last) > MAX_ENTRIES:
             return None
-        first = t.number_in(lower)
-        last = int(t.number_in(upper.terms[-1]) or 0) if isinstance(upper, t.Add) else 0
-        # Where the data has n + 1 points, that is the whole range.
-        letters = {symbol.name for symbol in upper.free}
-        last -= max((size.constant for size in self.survey.sizes if set(size.letters) == letters), default=0)
-        if first is None or not upper.free or (first == 1 and not last) or abs(first) + abs(last) > MAX_ENTRIES:
-            return None
-        # One term at a time, and only a term that is sure to be there.
-        if first < 1 or last > 0:
+        start, end = self._common_range(count, can_grow)
+        if first < start or last > end:
             if not self.survey.never_negative(self._tidy(t.sub(upper, lower))):
                 return None
-            if first < 1:
+            if first < start:
                 return t.add(at(lower), replace(whole, lower=t.num(first + 1)))
             return t.add(replace(whole, upper=t.sub(upper, UNITY)), at(upper))
-        if self.length(Span(lower, upper)) is None or not always_exists():
+        if (first == start and last == end) or not can_grow or self.length(Span(lower, upper)) is None:
             return None
-        if first > 1:
+        if first > start:
             return t.sub(replace(whole, lower=t.num(first - 1)), at(t.num(first - 1)))
         return t.sub(replace(whole, upper=t.add(upper, UNITY)), at(t.add(upper, UNITY)))
+
+    def _common_range(self, count: frozenset[Sym], can_grow: bool) -> tuple[int, int]:
+        """Its lower limit, and the constant in its upper limit."""
+        if can_grow:
+            return 1, max((s.constant for s in self.survey.sizes if t.count(s).free == count), default=0)
+        sums = [part for part in self.survey.parts if isinstance(part, t.Binder) and part.upper.free == count]
+        lowers, ends = [int(t.number_in(s.lower) or 0) for s in sums], [_offset(s.upper)[1] for s in sums]
+        return max(lowers, default=1), min(ends, default=0)
+
+
+def _offset(limit: Term) -> tuple[frozenset[Sym], int]:
+    """The letters and the constant of n − 1."""
+    return limit.free, int(t.number_in(limit.terms[-1]) or 0) if isinstance(limit, t.Add) else 0

@@ -14,6 +14,14 @@ NORMAL = [r"\sum_i (y_i - w x_i - b) = 0", r"\sum_i x_i (y_i - w x_i - b) = 0"]
 # given, left side, a right side that is equal to it, one that is not
 PAIRS = {
     "ranges": [
+        ([], r"\sum_{i=0}^n x_i", r"x_0 + n \bar x", r"n \bar x"),
+        (
+            [],
+            r"\sum_i \frac{x_i (1 + y_i)}{2 y_i}",
+            r"\frac{n \bar x}{2} + \sum_i \frac{x_i}{2 y_i}",
+            r"\sum_i \frac{x_i}{y_i}",
+        ),
+        ([], r"\sum_{i=1}^n \log x_i", r"\log x_n + \sum_{i=1}^{n-1} \log x_i", r"\sum_{i=1}^{n-1} \log x_i"),
         ([], r"\sum_{i=1}^{n+1} x_i", r"x_{n+1} + \sum_{i=1}^n x_i", r"x_n + \sum_{i=1}^n x_i"),
         ([], r"\sum_{i=0}^n x_i^2", r"x_0^2 + \sum_{i=1}^n x_i^2", r"\sum_{i=1}^n x_i^2"),
         ([], r"\sum_{i=2}^n x_i", r"n \bar x - x_1", r"n \bar x - x_2"),
@@ -126,6 +134,8 @@ PAIRS = {
         ),
     ],
     "facts": [
+        ([r"y_i \in \{0, 1\}"], r"\sum_i x_i y_i^2", r"\sum_i x_i y_i", r"\sum_i x_i"),
+        ([r"y_i + z_i = 1"], r"\sum_i x_i y_i", r"\sum_i x_i (1 - z_i)", r"\sum_i x_i z_i"),
         (NORMAL, r"b", r"\bar y - w \bar x", r"\bar y"),
         (
             NORMAL,
