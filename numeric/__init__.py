@@ -3,7 +3,7 @@
 Nothing here knows about formulas, so a cross-check shares no code with what it checks.
 
 - `crosscheck` and `check_derivative` test a fitting function and a derivative.
-- `exact_solve` fits in fractions.
+- `exact_solve` fits in fractions, and `LinearRegression` to 13 digits at the speed of float64.
 - `newton_root`, `newton_minimum` and `gradient_descent` each give a `Trace`.
 - `datasets` has seeded data, and `as_array` and `as_data` check input.
 """
@@ -14,6 +14,7 @@ from numeric.comparison import Method, correct_digits
 from numeric.derivatives import DerivativeCheck, check_derivative
 from numeric.exact import ExactFit, exact_solve
 from numeric.iteration import gradient_descent, largest_stable_step, newton_minimum, newton_root
+from numeric.regression import LinearRegression
 from numeric.trace import Ending, Stationary, Trace
 from numeric.verdict import CrossCheck, crosscheck
 
@@ -23,6 +24,7 @@ __all__ = [
     "DerivativeCheck",
     "Ending",
     "ExactFit",
+    "LinearRegression",
     "Method",
     "Stationary",
     "Trace",

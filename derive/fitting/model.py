@@ -1,0 +1,168 @@
+"""Turns a table's columns into a model, with exact powers, and says what the fit is. `numeric` does the solving."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from operator import mul
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from flint import fmpq_mat
+
+from derive.errors import InputError, TooLarge
+from derive.fitting.columns import BATCH, Columns, read_columns
+from derive.fitting.decimals import exactly, plain_numbers, rounding
+from derive.fitting.sheets import open_sheets
+from numeric import DataError, ExactFit
+from numeric.arrays import Floats
+from numeric.comparison import Comparison, numpy_methods
+from numeric.display import Displayed, Table
+from numeric.exact import require_points, solve_gram
+from numeric.gram import gram_of_integers
+
+MAX_DEGREE = 30
+MAX_COEFFICIENTS = 300
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TableFit(Displayed):
+    """The exact fit of a table, beside NumPy's. `numbers` holds the x columns and then y, as plain decimal text."""
+
+    columns: Columns
+    numbers: list[list[str]]
+    degree: int
+    intercept: bool
+    comparison: Comparison
+
+    @property
+    def exact(self) -> ExactFit:
+        return self.comparison.exact
+
+    def fractions(self) -> list[list[Fraction]]:
+        """The x columns and then y."""
+        return [list(map(Fraction, column)) for column in self.numbers]
+
+    def data(self) -> dict[str, object]:
+        """The result for JSON. What is undefined is None."""
+        exact, names = self.exact, self._intercept_first(self.exact.names)
+
+        def named(values: Sequence[float] | None) -> dict[str, float] | None:
+            return None if values is None else dict(zip(names, self._intercept_first(values), strict=True))
+
+        condition = self.comparison.condition_number
+        return {
+            "y": self.columns.names[-1],
+            "rows": exact.points,
+            "header_row": self.columns.header_row,
+            "empty_rows": self.columns.empty_rows,
+            "coefficients": named(exact.floats()),
+            "standard_errors": named(exact.standard_errors) or dict.fromkeys(names),
+            "r_squared": None if exact.r_squared is None else float(exact.r_squared),
+            "residual_deviation": exact.residual_deviation,
+            "condition_number": condition if np.isfinite(condition) else None,
+            "crosscheck": {
+                method.name: {"coefficients": named(method.coefficients), "correct_digits": round(method.digits, 1)}
+                for method in self.comparison.methods
+            },
+        }
+
+    def table(self) -> Table:
+        exact = self.exact
+        errors = exact.standard_errors or [None] * len(exact.names)
+        rows = [
+            [name, f"{value:.15g}", "undefined" if error is None else f"{error:.15g}"]
+            for name, value, error in zip(exact.names, exact.floats(), errors, strict=True)
+        ]
+        if exact.r_squared is None:
+            quality = f"R² is undefined: all values of {self.columns.names[-1]} are equal."
+        else:
+            quality = f"R² = {float(exact.r_squared):.15g}" + ("" if self.intercept else " (measured from 0)")
+        if exact.residual_deviation is None:
+            noise = "Standard errors are undefined: there are only as many rows as coefficients."
+        else:
+            noise = f"Residual standard deviation = {exact.residual_deviation:.15g}"
+        return Table([["", "coefficient", "standard error"], *self._intercept_first(rows)], [quality, noise])
+
+    def text(self) -> str:
+        """All that `derive fit` prints."""
+        columns, check = self.columns, self.comparison.table()
+        opening = f"{columns.names[-1]}, fitted to {self.exact.points:,} rows"
+        if columns.header_row > 1:
+            opening += f" under the header in row {columns.header_row}"
+        if columns.empty_rows:
+            opening += f" ({columns.empty_rows:,} more {'is' if columns.empty_rows == 1 else 'are'} empty)"
+        header, *coefficients, digits = check.rows
+        check = Table([header, *self._intercept_first(coefficients), digits], check.sentences)
+        return "\n\n".join([opening, self.table().text(), "Cross-check against NumPy in float64", check.text()])
+
+    def _intercept_first(self, items: Sequence[_Item]) -> list[_Item]:
+        return [items[-1], *items[:-1]] if self.intercept else list(items)
+
+
+def fit_file(
+    path: Path,
+    y: str,
+    x: Sequence[str] = (),
+    *,
+    degree: int = 1,
+    intercept: bool = True,
+    encoding: str = "utf-8",
+    decimal: str | None = None,
+    sheet: str | None = None,
+    progress: Callable[[str], None] = lambda message: None,
+) -> TableFit:
+    """Fit the column `y` to the powers 1…`degree` of each column in `x`, or of every other column."""
+    if not 1 <= degree <= MAX_DEGREE:
+        raise InputError(f"the degree must be from 1 to {MAX_DEGREE}, not {degree}")
+    try:
+        columns = read_columns(open_sheets(path, encoding, sheet), y, x, progress)
+        names = _coefficient_names(columns.names[:-1], degree, intercept)
+        numbers = plain_numbers(columns, decimal)
+        require_points(len(columns.rows), len(names) + intercept)
+        # A lone column has no other that it could have been computed from, so its digits are taken at their word.
+        errors = [rounding(column) if len(numbers) > 2 else 0.0 for column in numbers[:-1]]
+        errors = [error if power == 0 else 0.0 for error in errors for power in range(degree)]
+        exact = solve_gram(_gram(numbers, degree, intercept, progress), len(columns.rows), names, errors, intercept)
+        comparison = Comparison(exact, numpy_methods(*_in_floats(numbers, degree, intercept), exact))
+    except (InputError, DataError) as error:
+        raise type(error)(f"{path}: {error}") from None
+    return TableFit(columns, numbers, degree, intercept, comparison)
+
+
+def _coefficient_names(columns: Sequence[str], degree: int, intercept: bool) -> list[str]:
+    names = [name if power == 1 else f"{name}^{power}" for name in columns for power in range(1, degree + 1)]
+    if len(names) + intercept > MAX_COEFFICIENTS:
+        raise TooLarge(f"the model has {len(names) + intercept} coefficients; the limit is {MAX_COEFFICIENTS}")
+    for name in names:
+        if names.count(name) + (intercept and name == "intercept") > 1:
+            raise InputError(f"two coefficients would be named {name!r}; rename that column, or leave it out with --x")
+    return names
+
+
+def _gram(numbers: list[list[str]], degree: int, intercept: bool, progress: Callable[[str], None]) -> fmpq_mat:
+    size, points = (len(numbers) - 1) * degree + intercept + 1, len(numbers[0])
+    gram = fmpq_mat(size, size)
+    for at in range(0, points, BATCH):
+        *xs, y = (exactly(column[at : at + BATCH]) for column in numbers)
+        columns = []
+        for x in xs:
+            columns.append(x.numerators)
+            for _ in range(1, degree):
+                columns.append(list(map(mul, columns[-1], x.numerators)))
+        denominators = [x.denominator**power for x in xs for power in range(1, degree + 1)]
+        ones = [[1] * len(y.numerators)] * intercept
+        gram += gram_of_integers([*columns, *ones, y.numerators], [*denominators, *[1] * intercept, y.denominator])
+        if (at + BATCH) % (5 * BATCH) == 0 and at + BATCH <= points:
+            progress(f"summed {at + BATCH:,} of {points:,} rows")
+    return gram
+
+
+def _in_floats(numbers: list[list[str]], degree: int, intercept: bool) -> tuple[Floats, Floats]:
+    """The design matrix and y, as a user of NumPy would form them."""
+    *xs, y = (np.array(column, dtype=np.float64) for column in numbers)
+    with np.errstate(all="ignore"):
+        powers = [x**power for x in xs for power in range(1, degree + 1)]
+    return np.column_stack([*powers, *[np.ones(len(y))] * intercept]), y
