@@ -15,7 +15,7 @@ from derive.kernel.limits import MAX_DEGREE, Undecidable
 from derive.kernel.ratios import Field, Polynomial, Ratio
 from derive.kernel.signs import Signs
 from derive.kernel.summation import Summation
-from derive.kernel.survey import indexed_sizes
+from derive.kernel.survey import indexed_sizes, points_between
 from derive.kernel.words import Poly, Words, total
 from derive.terms import ONE, SCALAR, Sym, Term
 
@@ -41,6 +41,7 @@ class Algebra:
         """After a new relation or a larger shared denominator, the same term may come out simpler."""
         self.scalars.clear()
         self.grids.clear()
+        self.summation.known.clear()
         self.summation.grown = False
 
     def is_nonzero(self, ratio: Ratio) -> bool:
@@ -80,6 +81,9 @@ class Algebra:
                 if numbers == [term]:
                     return self._only_entry(reduce(self.blocks.multiply, map(self.grid, factors)))
                 return reduce(Ratio.__mul__, map(self.scalar, numbers))
+            case t.Entry(Sym(_, (size, cols)) as data, (index,)) if cols == ONE != size and not self.written_out:
+                row = self.words.flip((self.words.unit(self.scalar(index), size),))
+                return self.words.number((*row, self.words.letter(data, lambda: data)))
             case t.Entry():
                 return self._only_entry(self._entry(term))
             case t.Div(top, bottom):
@@ -205,7 +209,7 @@ class Algebra:
 
     def _sum(self, term: t.Binder) -> Grid:
         if isinstance(term, t.Mean):
-            length = t.add(term.upper, t.neg(term.lower), t.UNITY)
+            length = points_between(term.lower, term.upper)
             return self.grid(t.Div(t.Sum(term.body, term.index, term.lower, term.upper), length))
         assert isinstance(term, t.Sum)
         span = self.summation.span(term.lower, term.upper, term.skip)

@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from derive import terms as t
-from derive.kernel.survey import Survey, subterms
+from derive.kernel.survey import Survey, points_between, subterms
 from derive.terms import NOUGHT, SCALAR, Relation, Sym, Term
 
 
 def conditions(terms: Iterable[Term], survey: Survey) -> list[Relation]:
     parts = subterms(terms)
     bound = {part.index for part in parts if isinstance(part, t.Binder)} - set(survey.unknowns)
-    return list(dict.fromkeys(needed for part in parts for needed in _of_node(part, survey, bound)))
+    partial = [part for part in parts if isinstance(part, t.Div | t.Pow | t.Call | t.Mean)]
+    return list(dict.fromkeys(needed for part in partial for needed in _of_node(part, survey, bound)))
 
 
 def _of_node(term: Term, survey: Survey, bound: set[Sym]) -> Iterator[Relation]:
@@ -33,7 +34,7 @@ def _of_node(term: Term, survey: Survey, bound: set[Sym]) -> Iterator[Relation]:
             yield Relation(arg, "≥", NOUGHT)
         case t.Call("tan", arg):
             yield Relation(t.Call("cos", arg), "≠", NOUGHT)
-        case t.Mean(_, _, lower, upper) if not survey.never_negative(t.sub(upper, lower)):
+        case t.Mean(_, _, lower, upper) if (survey.least(points_between(lower, upper)) or 0) < 1:
             yield Relation(upper, "≥", lower)
 
 

@@ -97,7 +97,10 @@ class Evaluation:
             return self.bound[term] if term in self.bound else self.values[term]
         if isinstance(term, t.Num):
             return rational(term.value)
-        key = (term, *[(index, int(point)) for index, point in self.bound.items() if index in term.free])
+        if isinstance(term, t.Entry) and term.shape == SCALAR:
+            return self._entry(term)
+        moving = term.free.intersection(self.bound) if self.bound else None
+        key = (term, *[(index, int(self.bound[index])) for index in moving]) if moving else term
         value = self.known.get(key)
         if value is None:
             self.budget.spend()
@@ -113,17 +116,13 @@ class Evaluation:
 
     def _rule(self, term: Term) -> Value:
         match term:
-            case t.Entry(t.Identity(), (row, col)):
-                return fmpq(self.whole(row) == self.whole(col))
-            case t.Entry():
-                return self._entry(term)
             case t.Add(parts):
                 return reduce(add, map(self, parts))
             case t.Neg(arg):
                 return -self(arg)
             case t.Mul(factors):
                 numbers, chain = t.split_product(factors)
-                if numbers == [term]:
+                if len(numbers) == 1 and numbers == [term]:
                     numbers, chain = [], list(factors)
                 return reduce(_scaled, map(self, chain + numbers))
             case t.Pow(base, exponent):
@@ -132,6 +131,8 @@ class Evaluation:
                 return _scaled(self(top), self._inverse(bottom))
             case t.Binder():
                 return self._sum(term)
+            case t.Entry():
+                return self._entry(term)
             case t.Transpose(arg):
                 return self._matrix(arg).transpose()
             case t.Norm(arg):
@@ -171,11 +172,13 @@ class Evaluation:
         raise NoValue("an index is outside its vector")
 
     def _entry(self, entry: t.Entry) -> Value:
-        base = self._matrix(entry.base)
         places = [self.whole(index) - 1 for index in entry.indices]
+        if isinstance(entry.base, t.Identity) and len(places) == 2:
+            return fmpq(places[0] == places[1])
+        base = self._matrix(entry.base)
         if entry.base.shape.rows == ONE and len(places) == 1:
             places = [0, *places]
-        if not all(0 <= place < size for place, size in zip(places, (base.nrows(), base.ncols()), strict=False)):
+        if min(places) < 0 or places[0] >= base.nrows() or (len(places) == 2 and places[1] >= base.ncols()):
             return self._beyond(entry)
         if len(places) == 2 or entry.shape == SCALAR:
             return base[places[0], places[1] if len(places) == 2 else 0]

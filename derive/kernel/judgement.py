@@ -13,7 +13,7 @@ from derive.kernel.limits import Undecidable
 from derive.kernel.proof import prove
 from derive.kernel.search import Search
 from derive.kernel.signs import Signs
-from derive.kernel.survey import Survey, subterms
+from derive.kernel.survey import Survey
 from derive.kernel.unfolding import Unfolding, unguarded
 from derive.kernel.verdict import Status, Verdict
 from derive.terms import SCALAR, Context, Misfit, Relation, Sym, Term
@@ -138,7 +138,7 @@ class _Case:
 
     def _conditions(self, added: Sequence[Relation]) -> tuple[Relation, ...]:
         """Those that the facts and signs do not settle, in the author's own names."""
-        bound = {part.index for part in subterms([self.claim.left, self.claim.right]) if isinstance(part, t.Binder)}
+        bound = {part.index for part in self.survey.parts if isinstance(part, t.Binder)}
         names = {body: name for body, name in self.unfolding.names.items() if body.parts}
         kept = []
         for condition in conditions([self.claim.left, self.claim.right], self.survey) + list(added):

@@ -84,8 +84,8 @@ def rational(number: Fraction | int) -> fmpq:
 
 
 def times(left: Polynomial, right: Polynomial) -> Polynomial:
-    if right.is_one():
-        return left
+    if right.is_one() or left.is_one():
+        return right if left.is_one() else left
     _require_small(len(left) * len(right) // 100, 0)
     product = left * right
     _require_small(len(product), int(product.total_degree()))

@@ -7,6 +7,7 @@ an unknown that they are linear in, and the rest by trying again. Whatever the m
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 from itertools import combinations, product
 from random import Random
 
@@ -31,26 +32,31 @@ class Sampler:
         self.survey, self.facts = survey, [upright(fact) for fact in facts]
         self.random, self.budget = Random(0), Budget(EVALUATION_STEPS)
         self.unknowns = survey.unknowns + [coefficients_of(name) for name in survey.functions]
-        self.constants = sorted({part.value for part in survey.parts if isinstance(part, t.Num)})
         self.implied = list(self._implied())
         self.choices: dict[Sym, list[fmpq]] = {}
         self.commuting: list[Sym] = []
         """Square matrices to be drawn as polynomials in one matrix."""
-        self.used_whole = {
-            part for parent in survey.parts if not isinstance(parent, t.Entry) for part in parent.parts
-        } | {side for fact in facts for side in (fact.left, fact.right)}
+
+    @cached_property
+    def constants(self) -> list[Fraction]:
+        return sorted({part.value for part in self.survey.parts if isinstance(part, t.Num)})
+
+    def _is_used_whole(self, data: Sym) -> bool:
+        return data in self.survey.sides or any(
+            data in part.parts for part in self.survey.parts if not isinstance(part, t.Entry)
+        )
 
     def _implied(self) -> Iterator[Relation]:
         """What an author takes for granted: x_3 needs three points, and a sum does not run backwards."""
         counts = set(self.survey.counts)
         for part in self.survey.parts:
             limits: list[tuple[Term, Term]] = []
-            if isinstance(part, t.Binder):
+            if isinstance(part, t.Binder) and not (part.lower == UNITY and isinstance(part.upper, Sym)):
                 limits = [(part.upper, t.sub(part.lower, UNITY))]
             elif isinstance(part, t.Entry):
                 places = indexed_sizes(part)
                 limits = [(t.count(size), k) for k, size in places if not k.free and size.letters]
-                limits += [(k, UNITY) for k, _ in places if k.free]
+                limits += [(k, UNITY) for k, _ in places if k.free and k.parts]
             for above, below in limits:
                 in_counts = above.free and above.free | below.free <= counts
                 if in_counts and not self.survey.never_negative(t.sub(above, below)):
@@ -100,7 +106,7 @@ class Sampler:
         point = Evaluation(self.survey, values, self.budget)
 
         def draw_beyond(data: Sym) -> Value:
-            if data in self.used_whole:
+            if self._is_used_whole(data):
                 raise NoValue(f"an index runs outside the vector {data}")
             return self._number(data, style)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 
 from flint import arb, fmpq
 
@@ -24,7 +25,6 @@ class Search:
     def __init__(self, claim: Relation, survey: Survey, facts: Sequence[Relation]) -> None:
         self.claim, self.survey = claim, survey
         self.sampler = Sampler(survey, facts)
-        self.sampler.used_whole |= {claim.left, claim.right}
         self.tied = any(f.sign == "=" and f.left in survey.counts for f in facts)
         """Whether the declarations fix a size."""
         self.obstacle: object = "the declarations could not be met together"
@@ -58,10 +58,11 @@ class Search:
 
     def example(self, conditions: Sequence[Relation]) -> Evaluation | None:
         """A general point at which both sides have a value and these further conditions hold."""
-        least = max(3, len(self.survey.counts) + 1)
-        levels = (least, least + 2, least + 4, 2, *self.sampler.levels_named(), 12, 1)
+        least = max(2, len(self.survey.counts) + 1)
+        levels = (least, least + 2, least + 4, *self.sampler.levels_named(), 12, 2, 1)
+        likely = self.points(levels[:3], ("positive",), general=True)
         with suppress(TooLarge):
-            for point in self.points(levels, ("positive", "whole", "fraction", "wide", "negative", "near"), True):
+            for point in chain(likely, self.points(levels, STYLES[1:], general=True)):
                 if self._outcome(point) is not None and not point.empty_sum:
                     with suppress(NoValue, KeyError):
                         if all(point.holds(condition) for condition in conditions):

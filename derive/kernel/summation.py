@@ -18,7 +18,7 @@ from derive import terms as t
 from derive.kernel.blocks import MAX_ENTRIES
 from derive.kernel.conditions import conditions
 from derive.kernel.ratios import Polynomial, Ratio
-from derive.kernel.survey import Survey
+from derive.kernel.survey import Survey, points_between
 from derive.kernel.words import Poly, Word, Words, total
 from derive.terms import SCALAR, UNITY, Sym, Term
 
@@ -39,6 +39,7 @@ class Summation:
         self.denominators: dict[Sym, Polynomial] = {}
         """Sums over one range share one denominator, or Σ 1/(1+e) + Σ e/(1+e) would not be n."""
         self.grown = False
+        self.known: dict[tuple[str, Word, Sym], Poly] = {}
 
     def span(self, lower: Term, upper: Term, skip: Term | None = None) -> Span:
         return Span(self._tidy(lower), self._tidy(upper), skip and self._tidy(skip))
@@ -58,7 +59,7 @@ class Summation:
 
     def length(self, span: Span) -> Term | None:
         """The number of terms, if no choice of the counts makes the formula for it negative."""
-        length = self._tidy(t.add(span.upper, t.neg(span.lower), UNITY))
+        length = self._tidy(points_between(span.lower, span.upper))
         return length if span.skip is None and self.survey.never_negative(length) else None
 
     def _within(self, index: Term, span: Span) -> bool:
@@ -105,6 +106,12 @@ class Summation:
         return [(part, below) for part, below in ((quotient, monomial), (remainder, monomial * shared)) if part]
 
     def _monomial(self, ratio: Ratio, word: Word, index: Sym) -> Poly:
+        key = ratio.key, word, index
+        if key not in self.known:
+            self.known[key] = self._summed(ratio, word, index)
+        return self.known[key]
+
+    def _summed(self, ratio: Ratio, word: Word, index: Sym) -> Poly:
         words, span = self.words, self.spans[index]
         moving = [k for k, letter in enumerate(word) if index in words.letters[letter].term.free]
         if not moving and ratio.constant is not None and (length := self.length(span)) is not None:

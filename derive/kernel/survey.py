@@ -33,9 +33,13 @@ def indexed_sizes(entry: t.Entry) -> list[tuple[Term, Dim]]:
     return list(zip(entry.indices, sizes, strict=False))
 
 
+def points_between(lower: Term, upper: Term) -> Term:
+    return upper if lower == UNITY else t.add(upper, t.neg(lower), UNITY)
+
+
 class Survey:
     def __init__(self, terms: Sequence[Term], facts: Sequence[Relation]) -> None:
-        sides = [*terms, *[side for fact in facts for side in (fact.left, fact.right)]]
+        self.sides = sides = [*terms, *[side for fact in facts for side in (fact.left, fact.right)]]
         self.parts = subterms(sides)
         free = frozenset().union(*[side.free for side in sides])
         self.dimensions: dict[Sym, None] = {}
@@ -43,6 +47,8 @@ class Survey:
         counts: dict[Sym, None] = {}
         places: list[tuple[Term, Dim]] = []
         for part in self.parts:
+            if isinstance(part, t.Num | t.Add | t.Mul | t.Neg | t.Div):
+                continue
             match part:
                 case Sym() | t.Identity() | t.Ones() | t.Zero() | t.Unit() | t.Apply() if part.shape != SCALAR:
                     self.dimensions.update((Sym(letter), None) for size in part.shape for letter in size.letters)

@@ -22,6 +22,7 @@ class Unfolding:
         self.indexed = {d.head.base: d for d in context.definitions if isinstance(d.head, t.Entry) and _parameters(d)}
         self.functions = {d.name: d for d in context.definitions if isinstance(d.head, t.Apply)}
         self.loose = frozenset().union(*[d.body.free - set(_parameters(d)) for d in context.definitions])
+        self.defined = {definition.name for definition in context.definitions}
         self.known: dict[tuple[Term, Held], Term] = {}
         self.sizes: dict[Term, int] = {}
         self.open: list[Definition] = []
@@ -39,7 +40,7 @@ class Unfolding:
         return Relation(left, relation.sign, right)
 
     def __call__(self, term: Term, held: Held = frozenset()) -> Term:
-        if isinstance(term, t.Num):
+        if isinstance(term, t.Num) or (isinstance(term, Sym) and term.name not in self.defined):
             return term
         unfolded = self.known.get((term, held))
         if unfolded is None:
@@ -87,7 +88,7 @@ class Unfolding:
             case t.Hadamard(a, b):
                 return self._entrywise(term, lambda k, unit: mul(t.Entry(a, (k,)), t.Entry(b, (k,)), unit), held)
         # Keeping an unchanged term keeps its cached hash, shape and symbols.
-        if all(self(part, held) == part for part in term.parts):
+        if [self(part, held) for part in term.parts] == list(term.parts):
             return term
         return term.map(lambda part: self(part, held))
 

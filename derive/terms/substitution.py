@@ -19,7 +19,7 @@ def substitute(term: Term, values: Mapping[Sym, Term] | Mapping[Term, Term]) -> 
 def _substitute(term: Term, values: dict[Term, Term]) -> Term:
     if term in values:
         return values[term]
-    if not any(key.free <= term.free for key in values):
+    if not term.parts or not any(key.free <= term.free for key in values):
         return term
     if not isinstance(term, Binder):
         return term.map(lambda part: _substitute(part, values))

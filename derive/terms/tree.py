@@ -7,7 +7,7 @@ Fields that only record a spelling (`font`, `style`, `text`) take no part in equ
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast, dataclass_transform
@@ -27,8 +27,8 @@ V = TypeVar("V")
 class _Once(Generic[V]):
     """`functools.cached_property` without the lock that makes it slow on Python 3.11."""
 
-    def __init__(self, compute: Callable[[Any], V]) -> None:
-        self.compute, self.name, self.__doc__ = compute, compute.__name__, compute.__doc__
+    def __init__(self, compute: Callable[[Any], V], name: str = "") -> None:
+        self.compute, self.name, self.__doc__ = compute, name or compute.__name__, compute.__doc__
 
     def __get__(self, term: Any, kind: type) -> V:
         if term is None:
@@ -44,8 +44,7 @@ class Term(Displayed):
     def parts(self) -> tuple[Term, ...]:
         """The immediate subterms, in the order of the fields."""
         found: list[Term] = []
-        for name in self.__match_args__:
-            _collect(getattr(self, name), found)
+        _collect([getattr(self, name) for name in self.__match_args__], found)
         return tuple(found)
 
     def map(self, change: Callable[[Term], Term]) -> Self:
@@ -76,24 +75,17 @@ class Term(Displayed):
         """Raises `Misfit` where the shapes do not fit."""
         return _fitting.shape_of(self)
 
-    @_Once
-    def _hash(self) -> int:
-        return self._hash_of_fields()
-
-    def _hash_of_fields(self) -> int:
-        raise NotImplementedError
-
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         # A cached hash is valid in one process only.
         return type(self), tuple(getattr(self, name) for name in self.__match_args__)
 
 
-def _collect(value: object, found: list[Term]) -> None:
-    if isinstance(value, Term):
-        found.append(value)
-    elif type(value) is tuple:
-        for item in value:
-            _collect(item, found)
+def _collect(values: Iterable[object], found: list[Term]) -> None:
+    for value in values:
+        if isinstance(value, Term):
+            found.append(value)
+        elif type(value) is tuple:
+            _collect(value, found)
 
 
 def _mapped(value: object, change: Callable[[Term], Term]) -> object:
@@ -109,7 +101,7 @@ T = TypeVar("T", bound=Term)
 def node(kind: type[T]) -> type[T]:
     """Makes a frozen dataclass whose hash is computed once, as terms are the keys of every cache."""
     made: Any = dataclass(frozen=True, repr=False)(kind)
-    made._hash_of_fields = made.__hash__
+    made._hash = _Once(made.__hash__, "_hash")
     made.__hash__ = lambda self: self._hash
     return kind
 
