@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from derive.errors import InputError
+from derive.options import Options
 from derive.steps import Block, Phrase, Section, Step
 from derive.terms import Context, Definition, Relation, Sym, Term, python_name
 from derive.terms.display import Displayed
@@ -65,17 +66,11 @@ class Results(Mapping[str, Result]):
 
 @dataclass(frozen=True)
 class System:
-    """The normal equations `matrix · unknowns = right`, for carrying a derivation through on numbers.
-
-    `sums` are the sums over the data in them, as they first appear. `inverse` is written out for a 2×2 matrix.
-    """
+    """The normal equations `matrix · unknowns = right`, for carrying a derivation through on numbers."""
 
     matrix: Term
     unknowns: Term
     right: Term
-    determinant: Term
-    inverse: Term
-    sums: tuple[Term, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,6 +87,7 @@ class Derivation:
     `loss` is the formula that the derivation is about. `gradient` and `hessian` are its derivatives by `parameters`,
     stacked in their order where there are several, and `update` is the next iterate, stacked likewise.
     `model` is the fitted value for point i, or the vector of them, and `response` what it is compared with.
+    `options` are the choices that it was made with; those given when it is printed go over them.
     """
 
     name: str
@@ -109,6 +105,8 @@ class Derivation:
     system: System | None = None
     model: Term | None = None
     response: Term | None = None
+    step_size: Sym | None = None
+    options: Options = Options()  # noqa: RUF009
 
     @property
     def blocks(self) -> tuple[Block, ...]:
@@ -143,6 +141,18 @@ class Derivation:
     def followed_by(self, *sections: Section) -> Derivation:
         """This derivation with further sections, such as a worked example."""
         return replace(self, sections=(*self.sections, *sections))
+
+    def example(self, data: object = None, /, **values: object) -> Derivation:
+        """With a worked example in exact fractions: on points such as [(1, 1), (2, 3)], a table file, or named values."""
+        from derive.examples import with_example
+
+        return with_example(self, data, **values)
+
+    def exercise(self, seed: int = 0) -> Derivation:
+        """With an exercise drawn from the seed, and its solution on a page of its own."""
+        from derive.examples import with_exercise
+
+        return with_exercise(self, seed)
 
     def latex(self, **options: Any) -> str:
         """A fragment to `\\input`. Options are those of `derive.options.Options`, such as `lang="ko"`."""
