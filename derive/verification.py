@@ -47,3 +47,21 @@ def _weakest(claim: Claim) -> Verdict:
 def _end_to_end(links: tuple[Relation, ...]) -> Relation | None:
     joined = all(first.right == second.left for first, second in zip(links, links[1:], strict=False))  # noqa: RUF007
     return Relation(links[0].left, "=", links[-1].right) if joined and {link.sign for link in links} == {"="} else None
+
+
+def verdict_data(verdict: Verdict) -> dict[str, object]:
+    """A verdict for `--json`; formulas are LaTeX."""
+    witness = verdict.witness and {
+        "values": {name.latex(): value.latex() for name, value in verdict.witness.values},
+        "left": verdict.witness.left.latex(),
+        "right": verdict.witness.right.latex(),
+        "exact": verdict.witness.exact,
+    }
+    return {
+        "status": verdict.status.value,
+        "claim": verdict.claim.latex(),
+        "conditions": [condition.latex() for condition in verdict.conditions],
+        "counterexample": witness,
+        "reason": verdict.reason,
+        "advice": verdict.advice,
+    }

@@ -1,12 +1,10 @@
 """`derive verify`: its options, its output and its exit status."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from derive.kernel import Verdict
 
 _EXIT = {"proved": 0, "tested": 0, "refuted": 1, "unknown": 3}
 
@@ -20,26 +18,8 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Give the verdict as JSON.")] = False,
 ) -> None:
     """Prove or refute a claim. Exit status: 0 proved or tested, 1 refuted, 3 unknown."""
-    from derive.verification import verify
+    from derive.verification import verdict_data, verify
 
     verdict = verify(claim, given or ())
     print(json.dumps(verdict_data(verdict), ensure_ascii=False, indent=2) if as_json else verdict)
     raise typer.Exit(_EXIT[verdict.status])
-
-
-def verdict_data(verdict: "Verdict") -> dict[str, object]:
-    """A verdict for `--json`; formulas are LaTeX."""
-    witness = verdict.witness and {
-        "values": {name.latex(): value.latex() for name, value in verdict.witness.values},
-        "left": verdict.witness.left.latex(),
-        "right": verdict.witness.right.latex(),
-        "exact": verdict.witness.exact,
-    }
-    return {
-        "status": verdict.status.value,
-        "claim": verdict.claim.latex(),
-        "conditions": [condition.latex() for condition in verdict.conditions],
-        "counterexample": witness,
-        "reason": verdict.reason,
-        "advice": verdict.advice,
-    }

@@ -64,7 +64,7 @@ def _surely_wide(parts: list[t.Term]) -> set[Key]:
 
 def _suspects(trial: Trial) -> list[Key]:
     """The letters to try the other way, likeliest first."""
-    keys = [key for place in trial.clashes[:1] or trial.strains for key in _keys(place, trial.problem, set())]
+    keys = [key for place in trial.clashes[:1] + trial.strains for key in _keys(place, trial.problem, set())]
     if not trial.clashes:
         keys += [key for key, shape in trial.general if ONE in trial.shape(shape)[: 1 + is_capital(key.name)]]
     free = [key for key in dict.fromkeys(keys) if key in trial.wide and key not in trial.surely_wide]

@@ -150,7 +150,7 @@ class Letters(ABC):
             index = "i" if "i" in choices else choices[0] if choices else self._fresh_index(body)
         if any(index == part.spelled for limit in node.args[1:] for part in limit.walk()):
             raise Unreadable(f"{index} is both the index of this sum and in its limits", node.at)
-        shift = None if lower is upper is NONE else int(lower.text == "0" and index in letters)
+        shift = None if lower is upper is NONE else int(lower.text == "0" and self.roles.counts_from_zero(body, index))
         first = t.UNITY if lower is NONE else shifted(self.term(lower), shift or 0)
         last = t.count(self.unknown()) if upper is NONE else shifted(self.term(upper), shift or 0)
         skipped = None if skip is NONE else shifted(self.term(skip), shift or 0)

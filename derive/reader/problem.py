@@ -51,7 +51,10 @@ class Problem:
     settled: dict[str, t.Definition] = field(default_factory=dict)
     numbers: set[str] = field(default_factory=set)
     """Counts and indices."""
+    same_sizes: list[tuple[str, str]] = field(default_factory=list)
+    """The letters that a fact such as n = p makes one."""
     layout: str = "gradient"
+    oblong: frozenset[str] = frozenset()
 
     @cached_property
     def parts(self) -> list[t.Term]:

@@ -40,6 +40,7 @@ class Roles(Usage):
         variables: Sequence[Node],
         known: Context,
         symbols: Iterable[Sym],
+        values: Iterable[str],
     ) -> None:
         super().__init__(subjects, given, variables, known, symbols)
         self.indices = self.bound | (INDEX_LETTERS - self.sizes.keys())
@@ -48,20 +49,25 @@ class Roles(Usage):
         """Data, with an axis, that the author counts from 0."""
         self.iterates: set[str] = set()
         """The letters of x_k and x_{k+1}, which are names and no data."""
+        self.has_claims = any(subject.kind == "chain" for subject in subjects)
+        self.whole = {
+            use.name.spelled for use in self.uses if not use.binder or use.under == "transpose"
+        } | self.axes.keys()
+        """The names that are not only seen entry by entry."""
         self.with_intercept = {use.name.text for use in self.uses if use.name.sub == "0"}
         unsquared = {use.name.spelled for use in self.uses if use.under != "square"} | self.named
         self.squares = {name[:-4] for name in self.defined if name.endswith("^{2}")} - unsquared
         """Names such as R that occur only squared, where the square is defined."""
-        self._find_functions(given)
+        self._find_functions(given, set(values))
         self._find_indexed_data()
         self._find_bare_data()
         self.count = self._count_letter()
         self.euler = self._has_euler()
 
-    def _find_functions(self, given: Sequence[Node]) -> None:
-        values = {use.name.spelled for use in self.uses if use.under not in ("call", "derivative", "maps")}
+    def _find_functions(self, given: Sequence[Node], values: set[str]) -> None:
+        values |= {use.name.spelled for use in self.uses if use.under not in ("call", "derivative", "maps")}
         for line in given:
-            left = line.args[0] if line.kind == "chain" and line.text[0] == "=" else line
+            left = line.args[0] if line.kind == "chain" and line.text[0] == "=" and not line.sub else line
             if left.kind == "call" and (head := head_of(left)) and head.spelled not in self.named:
                 name = head.spelled
                 if name not in values or left.args[1].kind == "tuple" or name.startswith((r"\math", *"EJLSQfgh")):
@@ -92,14 +98,21 @@ class Roles(Usage):
         for use in scripted:
             if sum(place.letter in self.indices for place in sum(self._scripts(use.name), ())) == 2:
                 self.data[use.name.text] = 2
+        ranges: dict[tuple[str, int], set[tuple[Node, ...]]] = {}
         for use in scripted:
-            if indexed := self.indexed(use.name):
-                live = [(axis, place) for axis, place in enumerate(indexed.positions) if place.letter in self.indices]
-                if live:
+            indexed = self.indexed(use.name)
+            for axis, place in enumerate(indexed.positions) if indexed else ():
+                if indexed and place.letter in self.indices:
                     self.data.setdefault(indexed.name, len(indexed.positions))
-                for axis, place in live:
-                    if place.letter in self.from_zero and place.offset < 1 and self._starts_at_zero(use, place.letter):
-                        self.zero_based.add((indexed.name, axis))
+                    ranges.setdefault((indexed.name, axis), set()).update(self._limits(use, place))
+        averaged = {use.name.text for use in self.uses if use.binder and use.binder.kind == "bar"}
+        for (name, axis), limits in ranges.items():
+            # In a claim, x₀ can be a further point. A function's argument, a vector and a mean need a first entry.
+            renumbered = not self.has_claims or name in self.whole or self.data[name] == 2
+            if any(lower.text == "0" for lower, _ in limits) and (
+                renumbered or (name in averaged and len(limits) == 1)
+            ):
+                self.zero_based.add((name, axis))
         spellings = {use.name.spelled for use in scripted}
         for name, length in self.lengths.items():
             if spell(name, "0") in spellings - self.named and spell(name, str(length)) not in spellings:
@@ -109,14 +122,11 @@ class Roles(Usage):
         letters = {place.letter for place in sum(self._scripts(use.name), ())}
         return bool(letters & (self.bound if use.binder and use.binder.text else self.indices) - {""})
 
-    @staticmethod
-    def _starts_at_zero(use: Use, letter: str) -> bool:
-        binder = use.binder
-        return (
-            binder is not None
-            and binder.kind == "sum"
-            and ((binder.text or "i") != letter or binder.args[1].text == "0")
-        )
+    def _limits(self, use: Use, place: Position) -> list[tuple[Node, ...]]:
+        """The written limits of the sums that may bind an index."""
+        own = use.binder and use.binder.kind == "sum" and (use.binder.text or "i") == place.letter
+        sums = [use.binder] if use.binder and own else [each for each in self.sums if each.text == place.letter]
+        return [each.args[1:3] for each in sums if use.binder and each.args[2].kind != "none" and place.offset < 1]
 
     def _axes(self, stem: str) -> int:
         own = self.axes.get(stem) or self.data.get(stem, 0)
@@ -156,7 +166,9 @@ class Roles(Usage):
         if (stem, axis) in self.zero_based:
             return True
         # β₁ beside β₀ is a name, like it, unless some β_j is summed.
-        return place.offset > 0 and (stem in self.data or stem not in self.with_intercept)
+        if not place.offset:
+            return stem in self.data and (stem in ("x", "y") or any(each.args[1].text == "0" for each in self.sums))
+        return stem in self.data or stem not in self.with_intercept
 
     def _find_bare_data(self) -> None:
         """Finds the data that shows no index, as in x̄ and Σxy."""
@@ -200,17 +212,34 @@ class Roles(Usage):
             letters = [letter for letter in letters if letter != own]
         return list(dict.fromkeys(letters))
 
+    def counts_from_zero(self, body: Node, index: str) -> bool:
+        entries = filter(None, (self.indexed(part) for part in body.walk() if part.kind == "name"))
+        return any(
+            (each.name, axis) in self.zero_based
+            for each in entries
+            for axis, place in enumerate(each.positions)
+            if place.letter == index
+        )
+
     def is_free_somewhere(self, index: str) -> bool:
         return any(not use.binder and not use.given and index in self.index_letters(use.name) for use in self.uses)
 
     def _count_letter(self) -> str:
         """The letter for the number of data points: the limit of a sum over i, or the one that the formula uses."""
         binders = [use.binder for use in self.uses if use.binder and use.binder.kind == "sum"]
-        for binder in binders:
-            if binder.text in ("i", ""):
-                for part in binder.args[2].walk():
-                    if part.kind == "name" and part.spelled in self.sizes and part.spelled in ("n", "m", "N", "M"):
-                        return part.spelled
+        over_data = [
+            use.binder for use in self.uses if use.binder and use.binder.kind == "sum" and self.indexed(use.name)
+        ]
+        limits = [(each.text, part.spelled) for each in over_data for part in each.args[2].walk()]
+        by_i = [letter for index, letter in limits if index in ("i", "") and letter in ("n", "m", "N", "M")]
+        if by_i:
+            return (
+                "n"
+                if any(letter == "n" for _, letter in limits)
+                and 2 not in self.data.values()
+                and not self.whole & self.data.keys()
+                else by_i[0]
+            )
         if "n" in self.plain or "n" in self.sizes:
             return "n"
         for letter in "NmM":

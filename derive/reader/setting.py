@@ -46,7 +46,7 @@ def read(
     terms = [part for d in known.definitions for part in (d.head, d.body)]
     terms += [side for fact in known.facts for side in (fact.left, fact.right)]
     settled = [*sorted({s for term in terms for s in term.free}, key=lambda s: (s.name, s.declared)), *symbols]
-    roles = Roles(_nodes(subjects), _nodes(given), _nodes(variables), known, settled)
+    roles = Roles(_nodes(subjects), _nodes(given), _nodes(variables), known, settled, reading.values)
     setting = _Setting(roles, reading, known, settled)
     problem = setting.problem
     for line in sorted(given, key=lambda line: line.node.text[:1] != "≔"):
@@ -67,7 +67,7 @@ def read(
     shaping = Shaping(trial, roles)
     context = Context(
         (*known.definitions, *map(shaping.definition, problem.definitions.values())),
-        (*known.facts, *map(shaping.relation, problem.facts), *shaping.facts),
+        (*known.facts, *map(shaping.relation, problem.facts)),
         known.functions | frozenset(problem.signatures),
         known.guessed | shaping.guessed,
     )
@@ -106,7 +106,12 @@ class _Setting(Meaning):
     def __init__(self, roles: Roles, reading: Reading, known: Context, symbols: Sequence[t.Sym]) -> None:
         super().__init__(roles, reading)
         numbers = {*roles.sizes, *roles.bound, roles.count} - roles.data.keys()
-        self.problem = Problem(settled={d.name: d for d in known.definitions}, numbers=numbers, layout=reading.layout)
+        self.problem = Problem(
+            settled={d.name: d for d in known.definitions},
+            numbers=numbers,
+            layout=reading.layout,
+            oblong=reading.oblong,
+        )
         self.needs: dict[str, set[str]] = {}
         for symbol in sorted(symbols, key=lambda symbol: symbol.declared == SCALAR):
             self._give_shape(Key(symbol.name), symbol.declared)
@@ -143,10 +148,13 @@ class _Setting(Meaning):
             raise Unreadable(r"expected a declaration, such as x > 0, H := … or y \in \mathbb{R}^n", line.at)
         else:
             self.bare = t.Sym("i") if self._is_about_each_point(line) else None
-            if line.text[0] in "=≔" and self._defines(line):
+            if line.text[0] in "=≔" and not line.sub and self._defines(line):
                 line = Node("chain", line.at, line.text[1:], line.args[1:])
             self.problem.facts += self.relations(line) if line.text else []
             self.bare = None
+            letters = [side.spelled for side in line.args]
+            if line.text == "=" and set(letters) <= self.roles.sizes.keys():
+                self.problem.same_sizes.append((letters[0], letters[1]))
 
     def _is_about_each_point(self, line: Node) -> bool:
         """Whether this is ŷ = a + bx or x > 0, where x is data that shows no index."""

@@ -16,8 +16,6 @@ from derive.terms import ONE, SCALAR, Dim, Misfit, Shape
 class Shaping:
     def __init__(self, trial: Trial, roles: Roles) -> None:
         self.trial, self.roles = trial, roles
-        self.facts: list[t.Relation] = []
-        """What the ranges of sums take for granted, such as k ≤ n."""
         self.matrices: dict[str, t.Term] = {}
         """The X whose rows, or columns, are the x_i."""
         taken = roles.plain | roles.named | roles.defined | roles.indices | roles.data.keys() | roles.sizes.keys()
@@ -52,16 +50,17 @@ class Shaping:
         needs: dict[Dim, list[Dim]] = {}
         for length, last in trial.reaches:
             needs.setdefault(trial.value(length), []).append(last)
+        counted_as_written = self.roles.whole | {name for name, _ in self.roles.zero_based}
+        whole = {
+            size for key, shape in trial.shapes.items() if key.name in counted_as_written for size in trial.shape(shape)
+        }
         for length, lasts in needs.items():
             lettered = [last for last in lasts if last.letters] or lasts
             counted = [last for last in lettered if self.roles.count in last.letters] or lettered
             longest = max(counted, key=lambda last: (len(last.letters), last.constant))
-            if is_unknown(length):
-                trial.unify(length, longest._replace(constant=max(longest.constant, 0)))
-            length = trial.value(length)
-            for last in dict.fromkeys(lasts):
-                if last.letters and not set(last.letters) <= set(length.letters) and "?" not in str(length):
-                    self.facts.append(t.Relation(t.count(last), "≤", t.count(length)))
+            # In a claim, x_{n+1} is a further point, which the bar of x̄ does not take in.
+            beyond = longest.letters and self.roles.has_claims and length not in whole
+            trial.unify(length, longest._replace(constant=0 if beyond else max(longest.constant, 0)))
 
     def _name_sizes(self) -> None:
         trial = self.trial

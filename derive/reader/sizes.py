@@ -39,6 +39,8 @@ class Sizes:
         self.values: dict[str, Dim] = {}
         self.plural: set[str] = set()
         """Unknowns that may not be 1, such as the length of a transposed vector."""
+        self.oblong: list[Shape] = []
+        """Shapes that may not be square."""
 
     def value(self, size: Dim) -> Dim:
         while len(size.letters) == 1 and not size.constant:
@@ -86,7 +88,8 @@ class Sizes:
         if first is second:
             return True
         before = len(self.values)
-        if self.unify(first.rows, second.rows) and self.unify(first.cols, second.cols):
+        equal = self.unify(first.rows, second.rows) and self.unify(first.cols, second.cols)
+        if equal and not any(self.value(rows) == self.value(cols) for rows, cols in self.oblong):
             return True
         while len(self.values) > before:
             self.values.popitem()

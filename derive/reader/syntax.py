@@ -42,6 +42,8 @@ class Reading:
     `slash`: a/bc is refused, or is a/(bc), or is (a/b)c.
     `layout`: the derivative of an m-vector by a p-vector is p×m; or m×p; or m×p even for a number, m = 1.
     `power_t`: x^t is a power, even where t is nothing else.
+    `values`: names that are known to be no functions.
+    `oblong`: capitals that are known to be matrices, and not square.
     """
 
     sums: Literal["term", "index", "side"] = "term"
@@ -49,6 +51,8 @@ class Reading:
     slash: Literal["refuse", "under", "beside"] = "refuse"
     layout: Literal["gradient", "jacobian", "rows"] = "gradient"
     power_t: bool = False
+    values: frozenset[str] = frozenset()
+    oblong: frozenset[str] = frozenset()
 
 
 STANDARD = Reading()
@@ -71,7 +75,7 @@ class Node:
     derivative                      body, variable; `text` is the style
     at                              body, variable, value
     matrix, row                     rows, cells
-    chain                           the sides; `text` is the signs, one character each
+    chain                           the sides; `text` is the signs, one character each; with `sub`, it is a fact and defines nothing
     member, maps                    names and then a set; a name and two sets
     set                             its sizes or bounds; `text` says which set
     """

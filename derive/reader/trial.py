@@ -17,6 +17,9 @@ class Trial(Sizes):
         super().__init__()
         self.problem, self.surely_wide, self.choices = problem, surely_wide, choices
         self.shapes = dict(problem.declared)
+        for pair in problem.same_sizes:
+            first, second = (self.value(Dim.of(letter)) for letter in pair)
+            self.values |= {second.letters[0]: first} if first != second else {}
         self.wide: dict[Key, bool] = {}
         """For each letter whose kind was free: whether it is, or its entries are, more than a number."""
         self.clashes: list[Sequence[t.Term]] = []
@@ -77,6 +80,10 @@ class Trial(Sizes):
         if not key.data and (key.name in self.problem.numbers or key.name[0] == "?"):
             return SCALAR
         matrix = is_capital(key.name) and not key.data
+        if matrix and key.name in self.problem.oblong:
+            shape = self.shapes[key] = Shape(self.unknown(True), self.unknown(True))
+            self.oblong.append(shape)
+            return shape
         sure = key in self.surely_wide
         wide = self.wide[key] = sure or self.choices.get(key, likely_wide or matrix)
         if key.data:
@@ -169,7 +176,7 @@ class Trial(Sizes):
             case t.Add() | t.Hadamard():
                 shapes = [self.widely(part) if isinstance(term, t.Hadamard) else self.of(part) for part in term.parts]
                 widest = next((k for k, shape in enumerate(shapes) if shape is not SCALAR), 0)
-                for part, shape in zip(term.parts, shapes, strict=True):
+                for part, shape in sorted(zip(term.parts, shapes, strict=True), key=lambda pair: pair[1] is SCALAR):
                     self.require(shapes[widest], shape, part, term.parts[widest])
                 return self.shape(shapes[widest])
             case t.Neg(arg):

@@ -71,8 +71,7 @@ class Usage:
         self.uses: list[Use] = []
         self.bound: set[str] = set()
         self.sizes: dict[str, None] = {}
-        self.from_zero: set[str] = set()
-        """The indices of the sums that start at 0."""
+        self.sums: list[Node] = []
         self.named: set[str] = set()
         """Spellings that are declared or defined, and so are names whatever their scripts."""
         self.axes: dict[str, int] = {}
@@ -120,7 +119,7 @@ class Usage:
                     self.axes[name.spelled] = axes
                     if axes == 1 and sizes[0].kind == "num" and sizes[0].text.isdigit():
                         self.lengths[name.spelled] = int(sizes[0].text)
-        elif line.kind == "chain" and line.text[0] in "=≔":
+        elif line.kind == "chain" and line.text[0] in "=≔" and not line.sub:
             left, explicit = line.args[0], line.text[0] == "≔"
             if left.kind == "pow" and left.args[0].kind == "name" and left.args[1].text == "2":
                 self.defined.add(left.args[0].spelled + "^{2}")
@@ -149,8 +148,7 @@ class Usage:
             self.sizes.update(dict.fromkeys(filter(str.isalpha, node.sub)))
         elif kind == "sum":
             self.bound.add(node.text)
-            if args[1].text == "0":
-                self.from_zero.add(node.text or "i")
+            self.sums.append(node)
             self._visit(args[0], "", node, given)
             self._note_sizes(() if node.sub else args[1:3])
         elif kind == "set" and node.text in "RS":
