@@ -23,6 +23,8 @@ _HOMES = {
     "Verdict": "kernel",
     "check": "notes",
     "function": "codegen",
+    "gradient_descent": "examples",
+    "newton": "examples",
     "latexify": "codegen",
     "verify": "verification",
     "verify_code": "codegen",

@@ -175,7 +175,8 @@ def _sum_rewritings(index, lower, upper, skip, body, random):
 
     new = random.choice([other for other in "ijl" if other not in (upper, skip)])
     yield "sum", new, lower, upper, skip, renamed(body, index, new)
-    yield "sum", index, *random.choice(RANGES), None, body
+    if "'r'" not in repr(body):  # A declared vector has no entries outside 1…n.
+        yield "sum", index, *random.choice(RANGES), None, body
     yield "mul", N, body
     if skip:
         yield "sub", ("sum", index, 1, "n", None, body), renamed(body, index, skip)
@@ -201,9 +202,15 @@ def rewritten(formula, random):
 
 def _fits(form, original):
     try:
-        return shape(form) == shape(original) and free_indices(form) <= free_indices(original)
+        return shape(form) == shape(original) and free_indices(form) <= free_indices(original) and _readable(form)
     except ValueError:
         return False
+
+
+def _readable(formula):
+    """No sum has its own index in its limits."""
+    own_limit = formula[0] == "sum" and formula[1] in formula[2:5]
+    return not own_limit and all(_readable(part) for part in formula if isinstance(part, tuple))
 
 
 FAMILIES = {
