@@ -45,7 +45,14 @@ class Reference:
     label: str
 
 
-Value = Term | Relation | Definition | Reference | Phrase | str | int | tuple["Value", ...]
+@dataclass(frozen=True)
+class Membership:
+    """States the shape of a term, as in X ∈ ℝ^(n×p)."""
+
+    symbol: Term
+
+
+Value = Term | Relation | Definition | Membership | Reference | Phrase | str | int | tuple["Value", ...]
 
 
 def phrase(key: str, /, **values: Value) -> Phrase:

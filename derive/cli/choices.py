@@ -80,9 +80,9 @@ class Practice:
         from derive.render.documents import text
 
         if self.example is not None or self.exercise is not None:
-            from derive.examples import accompanied
+            from derive.examples import practised
 
-            derivation = accompanied(derivation, example=self.example, exercise=self.exercise)
+            derivation = practised(derivation, example=self.example, exercise=self.exercise)
         typer.echo(text(derivation))
 
 

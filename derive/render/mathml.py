@@ -39,7 +39,7 @@ def _subset(letters: str) -> str:
     file = io.BytesIO()
     with TTFont(path, recalcTimestamp=False, recalcBBoxes=False, lazy=True) as font:
         cutter = subset.Subsetter(
-            subset.Options(layout_features=[], hinting=False, drop_tables=["GPOS", "GDEF", "DSIG"])
+            subset.Options(layout_features=["ssty"], hinting=False, drop_tables=["GPOS", "GDEF", "DSIG"])
         )
         cutter.populate(text=letters)
         cutter.subset(font)

@@ -6,8 +6,9 @@ from derive import terms as t
 from derive.render.printer import Grip, Piece, Printer, index_list
 from derive.terms.names import GREEK
 
-_ABOVE = dict(zip("0123456789+−=()ijkmnpx*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱʲᵏᵐⁿᵖˣ*", strict=True))
+_ABOVE = dict(zip("0123456789+−=()ijkmnpx*×ᵀ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱʲᵏᵐⁿᵖˣ*ˣᵀ", strict=True))
 _BELOW = dict(zip("0123456789+−=()ijklmnpt", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₗₘₙₚₜ", strict=True))
+_SIGNS = {r"\mathbb{R}": "ℝ", r"\times": "×", "-": "−", r"\top": "ᵀ", r"\in": "∈", r"\ne": "≠", r"\dots": "…"}
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "dot": "\u0307", "check": "\u030c"}
 
 
@@ -21,10 +22,11 @@ def plain(item: t.Term | t.Relation | t.Definition) -> str:
 
 
 def plain_name(name: str) -> str:
-    """A symbol's name, which is stored as LaTeX."""
+    """A symbol's name, or a short formula of the texts. Both are stored as LaTeX."""
     if len(name) == 1:
         return name
-    name = re.sub(r"\\([A-Za-z]+)", lambda word: GREEK.get(word[1], word[0]), name)
+    name = re.sub(r"\\mathbb\{R\}| ?\\times ?|-", lambda sign: _SIGNS[sign[0].strip()], name)
+    name = re.sub(r"\\([A-Za-z]+)", lambda word: GREEK.get(word[1]) or _SIGNS.get(word[0], word[0]), name)
     name = re.sub(r"\\(?:math[a-z]+|text|operatorname|boldsymbol)\{([^{}]*)\}", r"\1", name)
     for _ in range(name.count("\\")):
         name = re.sub(r"\\(hat|tilde|bar|dot|check)\{([^{}]*)\}", lambda word: word[2] + _ACCENTS[word[1]], name)

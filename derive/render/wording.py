@@ -17,19 +17,16 @@ from derive.options import TEXTS, Options
 from derive.render import particles
 from derive.render.latex import latex, latex_printer
 from derive.render.plain import plain, plain_name
-from derive.steps import Phrase, Reference, Value
-from derive.terms import Definition, Relation, Term
+from derive.steps import Membership, Phrase, Reference, Value
+from derive.terms import ONE, Definition, Relation, Term
 
 
 class Maths(NamedTuple):
-    """Inline mathematics: a formula, or LaTeX that is fixed in the texts."""
+    """Inline mathematics. What is fixed in the texts has no `formula`."""
 
-    source: Term | Relation | Definition | str
+    formula: Term | Relation | Definition | None
     latex: str
-
-    @property
-    def plain(self) -> str:
-        return plain_name(self.source) if isinstance(self.source, str) else plain(self.source)
+    plain: str
 
 
 class Number(NamedTuple):
@@ -82,11 +79,22 @@ class Wording:
                 return (_INVISIBLE.sub(" ", unicodedata.normalize("NFC", str(value))),)
             case Reference(label):
                 return (Number(label, str(self.numbers.get(label, label))),)
+            case Membership(symbol):
+                return (self._membership(symbol),)
             case Phrase():
                 return self._phrase(value)
             case tuple():
                 return self._listed([self(item) for item in value])
-        return (Maths(value, latex(value, transpose=self.options.transpose, bold=self.options.bold, inline=True)),)
+        return (Maths(value, self._latex(value), plain(value)),)
+
+    def _latex(self, item: Term | Relation | Definition) -> str:
+        return latex(item, transpose=self.options.transpose, bold=self.options.bold, inline=True)
+
+    def _membership(self, term: Term) -> Maths:
+        rows, columns = term.shape
+        size = str(term.shape) if columns != ONE else str(rows) if rows != ONE else ""
+        space = r"\mathbb{R}" + ("^{" + size.replace("×", r" \times ") + "}" if size else "")
+        return Maths(None, rf"{self._latex(term)} \in {space}", f"{plain(term)} ∈ {plain_name(space)}")
 
     def _phrase(self, phrase: Phrase) -> Words:
         template = self.text(phrase.key)
@@ -120,14 +128,14 @@ class Wording:
 
     def _fixed(self, source: str) -> Maths:
         sign = latex_printer(self.options.transpose, False, True).transpose
-        return Maths(source, source.replace(r"^{\top}", sign).replace(r"^\top", sign))
+        return Maths(None, source.replace(r"^{\top}", sign).replace(r"^\top", sign), plain_name(source))
 
     def _ending(self, run: str | Maths | Number) -> particles.Ending | None:
         if not isinstance(run, Maths):
             return particles.ending_of_text(run if isinstance(run, str) else run.number)
-        if isinstance(run.source, str):
+        if run.formula is None:
             return particles.ending_of_latex(run.latex)
-        return particles.ending_of_formula(run.source, self.options.transpose)
+        return particles.ending_of_formula(run.formula, self.options.transpose)
 
 
 def _merged(runs: list[str | Maths | Number]) -> Words:
