@@ -1,0 +1,188 @@
+"""Lifts out of a formula the numbers that depend on the data through sums of polynomials alone, and gets them right.
+
+Each such sum is a combination of moments, which one pass over the data gives. The moments come with their errors and
+the rest is done in ball arithmetic, so it shows when a result has fewer than 13 digits; the moments are then summed
+again, exactly. A part that is no polynomial, such as sin x_i, is rounded to float64 and from then on counts as data.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import sympy
+from flint import arb, ctx
+
+from derive import terms as t
+from derive.codegen.backends import BALLS, EXACT_BITS, is_rounding
+from derive.codegen.code import lambdified
+from derive.codegen.emitter import Emitter
+from derive.codegen.exponentials import stabilised
+from derive.codegen.indices import free_ranges
+from derive.codegen.polynomials import Monomial, Polynomial, atoms, expanded
+from derive.codegen.summation import Summation
+from derive.terms import Relation, Sym, Term
+
+_TRUSTED_BITS = 43
+"""13 digits."""
+_WORKING_BITS = 192
+
+
+class Vanishes(ArithmeticError):
+    """The condition in `args[0]`, that a divisor is not 0, fails."""
+
+
+class _Table:
+    """The atoms and monomials of the sums up to one limit. In an atom, each datum is a number, called a cell."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.centred: dict[Term, bool] = {}
+        self.moments: dict[Monomial, Sym] = {}
+
+    def centre(self, at: int) -> Sym:
+        return Sym(f"centre {at} of {self.name}")
+
+    def polynomial(self, atom: Term) -> Polynomial:
+        at = list(self.centred).index(atom)
+        return {(at,): t.UNITY, (): self.centre(at)} if self.centred[atom] else {(at,): t.UNITY}
+
+    def moment(self, monomial: Monomial) -> Sym:
+        return self.moments.setdefault(monomial, Sym(f"moment {monomial} of {self.name}"))
+
+    def symbols(self) -> list[Sym]:
+        return [*map(self.centre, range(len(self.centred))), *self.moments.values()]
+
+    def data(self) -> list[Sym]:
+        cells = frozenset().union(*[atom.free for atom in self.centred])
+        return sorted(cells, key=lambda cell: cell.name)
+
+
+class Moments:
+    """`rest` is the given terms with a symbol of `lifted` in place of each number that `values` computes."""
+
+    def __init__(self, terms: Sequence[Term], numbers: frozenset[Sym]) -> None:
+        self._numbers = numbers
+        self._tables: dict[Term, _Table] = {}
+        self._cells: dict[Sym, Sym] = {}
+        self._rewritten: dict[Term, Term | None] = {}
+        self._divisors: dict[Term, Term] = {}
+        self._found: dict[Term, Sym] = {}
+        for part in dict.fromkeys(part for term in terms for part in term.walk()):
+            if isinstance(part, t.Binder):
+                for _, atom, added in self._atoms(part) or ():
+                    table = self._tables.setdefault(part.upper, _Table(str(len(self._tables))))
+                    table.centred[atom] = table.centred.get(atom, False) or added
+        for table in self._tables.values():
+            self._rewritten |= {centre: centre for centre in table.symbols()}
+        self.rest = [self._lift(term, frozenset(free_ranges(term))) for term in terms]
+        self.lifted = list(self._found.values())
+        tables = [table for table in self._tables.values() if table.moments]
+        self._summations = [(_summation(table), [self._cells[cell] for cell in table.data()]) for table in tables]
+        self._given = sorted(numbers & frozenset().union(*[term.free for term in self._found]), key=lambda s: s.name)
+        self._symbols = [*self._given, *[symbol for table in tables for symbol in table.symbols()]]
+        self._values = _compiled(self._symbols, [self._rewritten[term] or term for term in self._found])
+        self.summed = {self._cells[atom] for table in tables for atom in table.centred if isinstance(atom, Sym)}
+        """The data that is summed as it is, in which a NaN or an infinity is sure to show."""
+
+    def values(self, given: Mapping[Sym, Any]) -> list[float]:
+        """NaN for a value that there is not. Raises `Vanishes` if a divisor is 0 to within the rounding of the data."""
+        data = [(summation, [given[symbol] for symbol in symbols]) for summation, symbols in self._summations]
+        numbers = [arb(given[symbol]) for symbol in self._given]
+        with ctx.workprec(_WORKING_BITS):
+            values = self._values(BALLS, *numbers, *[ball for each, arrays in data for ball in each.estimated(arrays)])
+        bits = min([value.rel_accuracy_bits() for value in values])
+        if bits < _TRUSTED_BITS:
+            with ctx.workprec(EXACT_BITS):
+                exact = [ball for each, arrays in data for ball in each.exact(arrays)]
+                values = self._values(BALLS, *numbers, *exact)
+                if bits < _TRUSTED_BITS // 4 and self._divisors:
+                    jiggled = [ball for each, arrays in data for ball in each.exact(arrays, jiggle=True)]
+                    self._require_divisors([*numbers, *exact], [*numbers, *jiggled])
+        return [float(value) if value.is_finite() else float("nan") for value in values]
+
+    @cached_property
+    def _divisor_values(self) -> Callable[..., Any]:
+        return _compiled(self._symbols, list(self._divisors.values()))
+
+    def _require_divisors(self, exact: list[arb], jiggled: list[arb]) -> None:
+        pairs = zip(self._divisor_values(BALLS, *exact), self._divisor_values(BALLS, *jiggled), strict=True)
+        for divisor, pair in zip(self._divisors, pairs, strict=True):
+            if is_rounding(*pair):
+                raise Vanishes(Relation(divisor, "≠", t.NOUGHT))
+
+    def _lift(self, term: Term, indices: frozenset[Sym]) -> Term:
+        if not term.free & indices and not term.free <= self._numbers and self._in_moments(term) is not None:
+            return self._found.setdefault(term, Sym(f"lifted {len(self._found)}"))
+        inner = indices | {term.index} if isinstance(term, t.Binder) else indices
+        return term.map(lambda part: self._lift(part, inner))
+
+    def _in_moments(self, term: Term) -> Term | None:
+        if term not in self._rewritten:
+            self._rewritten[term] = self._rewrite(term)
+        return self._rewritten[term]
+
+    def _rewrite(self, term: Term) -> Term | None:
+        if term.shape != t.SCALAR:
+            return None
+        if isinstance(term, t.Binder):
+            return self._sum(term)
+        if isinstance(term, Sym):
+            return term if term in self._numbers else None
+        if isinstance(term, t.Entry) or any(self._in_moments(part) is None for part in term.parts):
+            return None
+        rewritten = term.map(lambda part: self._rewritten[part] or part)
+        if isinstance(term, t.Div | t.Pow):
+            at = int(isinstance(term, t.Div))
+            if (at or (t.number_in(term.parts[1]) or 0) < 0) and not term.parts[at].free <= self._numbers:
+                self._divisors[term.parts[at]] = rewritten.parts[at]
+        return rewritten
+
+    def _sum(self, binder: t.Binder) -> Term | None:
+        if (found := self._atoms(binder)) is None:
+            return None
+        table = self._tables.get(binder.upper, _Table(""))
+        polynomial = expanded(
+            binder.body, binder.index, {written: table.polynomial(atom) for written, atom, _ in found}
+        )
+        if polynomial is None or any(self._in_moments(factor) is None for factor in polynomial.values()):
+            return None
+        total = t.add(
+            *[
+                t.mul(self._rewritten[factor] or factor, table.moment(monomial) if monomial else binder.upper)
+                for monomial, factor in polynomial.items()
+            ]
+        )
+        return t.Div(total, binder.upper) if isinstance(binder, t.Mean) else total
+
+    def _atoms(self, binder: t.Binder) -> list[tuple[Term, Term, bool]] | None:
+        """Each atom as written and in cells, and whether it is added. None unless the sum is over all the data."""
+        skips = isinstance(binder, t.Sum) and binder.skip is not None
+        if skips or binder.lower != t.UNITY or binder.upper not in self._numbers or binder.shape != t.SCALAR:
+            return None
+        found = []
+        for written, added in atoms(binder.body, binder.index):
+            cells = dict(self._cells_in(written, binder))
+            atom = t.substitute(written, cells)
+            if not atom.free <= set(cells.values()) or any(isinstance(part, t.Binder) for part in atom.walk()):
+                return None
+            found.append((written, atom, added))
+        return found
+
+    def _cells_in(self, atom: Term, binder: t.Binder) -> Iterator[tuple[Term, Term]]:
+        for part in atom.walk():
+            match part:
+                case t.Entry(Sym(name, (rows, t.ONE)) as data, (binder.index,)) if t.count(rows) == binder.upper:
+                    cell = Sym(f"{name} at one of {rows} points")
+                    self._cells[cell] = data
+                    yield part, cell
+
+
+def _summation(table: _Table) -> Summation:
+    columns = _compiled(table.data(), [stabilised(atom) for atom in table.centred])
+    return Summation(columns, list(table.centred.values()), list(table.moments))
+
+
+def _compiled(symbols: Sequence[Sym], terms: Sequence[Term]) -> Callable[..., Any]:
+    variables = {symbol: sympy.Symbol(f"a{at}") for at, symbol in enumerate(symbols)}
+    emitter = Emitter(variables, frozenset(), typed=True)
+    return lambdified([variable.name for variable in variables.values()], [emitter.array(term) for term in terms])

@@ -1,0 +1,171 @@
+"""Runs terms on values, in the cheapest way that can be trusted.
+
+Numbers that are made of sums come from `Moments`, and the rest runs in float64. Where that overflows or meets an
+ill-conditioned matrix, all of it runs again in ball arithmetic. What still has no value is an error that names the
+cause.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from math import isfinite
+from typing import Any
+
+import numpy as np
+import sympy
+from flint import ctx
+
+from derive import terms as t
+from derive.codegen.arguments import Arguments
+from derive.codegen.backends import BALLS, EXACT_BITS, as_balls, floats, is_rounding, jiggled
+from derive.codegen.code import lambdified
+from derive.codegen.emitter import Emitter
+from derive.codegen.exponentials import stabilised
+from derive.codegen.guards import broken, holds
+from derive.codegen.moments import Moments, Vanishes
+from derive.errors import InputError
+from derive.terms import Relation, Sym, Term
+from numeric import require_finite
+
+SMALL = 10**4
+"""Up to this many values, a solve keeps 13 digits, as running it again in balls takes no time to speak of."""
+LARGE = 10**6
+"""Beyond this many values, nothing runs in balls."""
+_CAREFUL, _HASTY = floats(worst_condition=3e2), floats(worst_condition=1e8)
+_BALL_BITS = 256
+
+
+class Program:
+    """`guards` must hold for the values. A guard det M ≠ 0, or M ≻ 0, is tested by inverting M."""
+
+    def __init__(self, results: Sequence[Term], guards: Sequence[Relation], arguments: Arguments) -> None:
+        self.arguments, self._count = arguments, len(results)
+        matrices = [guard.left.parts[0] for guard in guards if _is_invertibility(guard)]
+        matrices += [t.sub(guard.left, guard.right) for guard in guards if guard.sign == "≻"]
+        parts = {part for result in results for part in result.walk()}
+        inverses = [t.inverse(matrix) for matrix in matrices if t.inverse(matrix) not in parts]
+        self._guards = [guard for guard in guards if not _is_invertibility(guard)]
+        self._terms = [*results, *[side for guard in self._guards for side in (guard.left, guard.right)], *inverses]
+        numbers = frozenset(symbol for symbol in arguments.names if symbol.shape == t.SCALAR)
+        self._moments = Moments(self._terms, numbers)
+        used = frozenset().union(*[term.free for term in self._moments.rest])
+        self._inputs = [symbol for symbol in arguments.names if symbol in used or symbol in arguments.counts]
+        self._converted = [array for array in arguments.arrays if array in used]
+        self._unchecked = [array for array in arguments.arrays if array in used or array not in self._moments.summed]
+        emitter, parameters = self._emitter([*self._inputs, *self._moments.lifted])
+        self._rest = lambdified(parameters, [emitter.array(stabilised(term)) for term in self._moments.rest])
+        self._bounds = list(emitter.bounds)
+        sides = [emitter.array(side) for bound in self._bounds for side in (bound.left, bound.right)]
+        self._bound_sides = lambdified(parameters[: len(self._inputs)], sides) if sides else None
+
+    def __call__(self, values: Mapping[Sym, Any]) -> Sequence[Any]:
+        with np.errstate(all="ignore"):
+            self._require_finite(values, self._unchecked)
+            converted = {**values, **{array: np.asarray(values[array], float) for array in self._converted}}
+            inputs = [converted[symbol] for symbol in self._inputs]
+            if self._bound_sides:
+                self._require(self._bounds, self._bound_sides(np, *inputs), values)
+            try:
+                lifted = self._moments.values(values) if self._moments.lifted else ()
+                backend = _CAREFUL if self._size(values) <= SMALL else _HASTY
+                outputs: Sequence[Any] = self._rest(backend, *inputs, *map(np.float64, lifted))
+            except Vanishes as failure:
+                raise broken(failure.args[0], values, self.arguments.names) from None
+            except OverflowError:
+                outputs = [np.nan] * len(self._terms)
+            if not all(map(_is_finite, outputs)):
+                self._require_finite(values, self.arguments.arrays)
+                self._require(self._guards, outputs[self._count :], values)
+                outputs = self._in_balls(values)
+            self._require(self._guards, outputs[self._count :], values)
+        return outputs[: self._count]
+
+    def _emitter(self, symbols: Sequence[Sym]) -> tuple[Emitter, list[str]]:
+        variables = {symbol: sympy.Symbol(f"a{at}") for at, symbol in enumerate(symbols)}
+        return Emitter(variables, self.arguments.counts, typed=True), [variable.name for variable in variables.values()]
+
+    def _size(self, values: Mapping[Sym, Any]) -> int:
+        return sum([values[symbol].size for symbol in (*self.arguments.arrays, *self.arguments.numbers)])
+
+    def _require_finite(self, values: Mapping[Sym, Any], arrays: Sequence[Sym]) -> None:
+        for array in arrays:
+            require_finite(values[array], self.arguments.names[array])
+
+    def _require(self, guards: Sequence[Relation], sides: Sequence[Any], values: Mapping[Sym, Any]) -> None:
+        for guard, left, right in zip(guards, sides[::2], sides[1::2], strict=False):
+            if _is_finite(left) and _is_finite(right) and not holds(guard, left, right):
+                raise broken(guard, values, self.arguments.names, left, right)
+
+    @cached_property
+    def _whole(self) -> tuple[Callable[..., Any], list[Relation]]:
+        """A function for all the terms and then for each operand that has a domain, and those domains."""
+        emitter, parameters = self._emitter(list(self.arguments.names))
+        outputs = [emitter.array(stabilised(term)) for term in self._terms]
+        return lambdified(parameters, [*outputs, *emitter.domains]), list(emitter.domains.values())
+
+    def _in_balls(self, values: Mapping[Sym, Any]) -> list[Any]:
+        (whole, domains), count, size = self._whole, len(self._terms), self._size(values)
+
+        def run(backend: Any, convert: Callable[[Any, int], Any]) -> Any:
+            counts = self.arguments.counts
+            return whole(
+                backend,
+                *[values[s] if s in counts else convert(values[s], at) for at, s in enumerate(self.arguments.names)],
+            )
+
+        if size > LARGE:
+            outputs = run(_HASTY, lambda value, _: np.asarray(value, float))
+            self._require_domains(domains, outputs[count:], values)
+            raise InputError(
+                "the formula overflows, or a matrix in it is singular or nearly so; "
+                f"with over {LARGE:,} values it is not tried in higher precision"
+            )
+        for bits in (_BALL_BITS, EXACT_BITS):
+            with ctx.workprec(bits):
+                outputs = run(BALLS, lambda value, _: as_balls(value))
+                if bits == _BALL_BITS:
+                    shaken = run(BALLS, lambda value, at: as_balls(jiggled(value, at)))
+                    self._require_divisors(domains, outputs[count:], shaken[count:], values)
+            if all(_is_settled(ball) for output in outputs[:count] for ball in np.ravel(as_balls(output))):
+                break
+            self._require_domains(domains, list(map(_rounded, outputs[count:])), values)
+        else:
+            raise InputError("the formula has no value for these arguments")
+        rounded = list(map(_rounded, outputs[:count]))
+        if not all(map(_is_finite, rounded[: self._count])):
+            raise InputError("the result is too large for float64")
+        return rounded
+
+    def _require_divisors(
+        self, domains: Sequence[Relation], exact: Any, shaken: Any, values: Mapping[Sym, Any]
+    ) -> None:
+        for domain, before, after in zip(domains, exact, shaken, strict=True):
+            if _is_invertibility(domain):
+                pairs = zip(*[np.ravel(BALLS.linalg.det(matrix)) for matrix in (before, after)], strict=True)
+                if any(is_rounding(*pair) for pair in pairs):
+                    raise broken(domain, values, self.arguments.names, _rounded(before))
+
+    def _require_domains(self, domains: Sequence[Relation], operands: Sequence[Any], values: Mapping[Sym, Any]) -> None:
+        for domain, operand in zip(domains, operands, strict=True):
+            if not _is_invertibility(domain):
+                self._require([domain], [operand, 0.0], values)
+
+
+def _is_invertibility(relation: Relation) -> bool:
+    match relation:
+        case Relation(t.Call("det", matrix), "≠", t.NOUGHT):
+            return matrix.shape != t.SCALAR
+    return False
+
+
+def _is_finite(value: Any) -> bool:
+    return isfinite(value) if isinstance(value, float) else bool(np.isfinite(value).all())
+
+
+def _is_settled(ball: Any) -> bool:
+    return bool(ball.is_finite() and (ball.rel_accuracy_bits() > 53 or not float(ball.rad())))
+
+
+def _rounded(balls: Any) -> Any:
+    """A ball that holds 0 is 0."""
+    nearest = np.frompyfunc(lambda ball: np.nan if not ball.is_finite() else 0.0 if 0 in ball else float(ball), 1, 1)
+    return np.asarray(nearest(as_balls(balls)), float)[()]

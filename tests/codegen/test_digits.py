@@ -1,0 +1,185 @@
+"""The digits that functions keep, against fractions, and the input that they refuse."""
+
+import tracemalloc
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from derive.codegen import compile_function, function
+from derive.reader import read_formula
+from derive.terms import Sym
+
+SUMS = [r"S_{xx} := \sum_i (x_i - \bar x)^2", r"S_{xy} := \sum_i (x_i - \bar x)(y_i - \bar y)"]
+NORMAL = function(r"(X^\top X)^{-1} X^\top y")
+SIGMOID = r"s(z) := \frac{1}{1 + e^{-z}}"
+
+
+def fitter(slope, intercept, given):
+    w = read_formula(slope, given)
+    b = read_formula(intercept, known=w.context, symbols=w.term.free)
+    return compile_function({Sym("w"): w.term, Sym("b"): b.term}, b.context, name="line")
+
+
+line = fitter("S_{xy} / S_{xx}", r"\bar y - w \bar x", SUMS)
+uncentred = fitter(
+    r"\frac{n \sum_i x_i y_i - \sum_i x_i \sum_j y_j}{n \sum_i x_i^2 - (\sum_i x_i)^2}", r"\bar y - w \bar x", []
+)
+
+
+def exact_line(x, y):
+    x, y = ([Fraction(value) for value in np.asarray(column).tolist()] for column in (x, y))
+    n, sx, sy = len(x), sum(x), sum(y)
+    w = (n * sum(a * b for a, b in zip(x, y, strict=True)) - sx * sy) / (n * sum(a * a for a in x) - sx**2)
+    return float(w), float((sy - w * sx) / n)
+
+
+K = np.arange(10)
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "w", "b"),
+    [
+        ([1, 2, 3, 4, 5], [1, 3, 4, 6, 5], 1.1, 0.5),
+        (4e9 + 200 * K, K, 0.005, -2e7),
+        (2e14 + 1e13 * K, K, 1e-13, -20),
+        (np.arange(100_000), 3 * np.arange(100_000) + 1, 3, 1),
+        (np.arange(100_000, dtype=np.int32), 3 * np.arange(100_000, dtype=np.int32) + 1, 3, 1),
+        (np.arange(200, dtype=np.uint8), np.arange(200, dtype=np.uint8)[::-1], -1, 199),
+        (1_700_000_000_000_000_001 + K, K, 1, -1_700_000_000_000_000_001),
+        (np.float32([1e30, 2e30]), np.float32([1e30, 2e30]), 1, 0),
+        (2.0**600 * K, K, 2.0**-600, 0),
+        (2.0**-600 * K, K, 2.0**600, 0),
+        ([0, 1, 3], [0.1, 0.1, 0.1], 0, 0.1),
+        ([1, 3], [2, 8], 3, -1),
+    ],
+)
+def test_small_inputs_that_break_other_libraries(x, y, w, b):
+    assert line(x=x, y=y) == pytest.approx((w, b), rel=1e-14, abs=0)
+
+
+@pytest.mark.parametrize("fit", [line, uncentred], ids=["centred", "uncentred"])
+@pytest.mark.parametrize("seed", range(40))
+def test_a_line_keeps_13_digits(fit, seed):
+    rng = np.random.default_rng(seed)
+    n = rng.choice([3, 100, 9000], p=[0.45, 0.45, 0.1])
+    x = rng.choice([0, 1e3, 1.7e9, 1.7e12]) + rng.choice([1, 1e3, 1e6]) * rng.random(n)
+    y = rng.choice([0, 0.3]) * x + 0.8 + rng.choice([1e-9, 1]) * rng.normal(size=n)
+    assert fit(x=x, y=y) == pytest.approx(exact_line(x, y), rel=1e-13, abs=0)
+
+
+def test_higher_powers_are_summed_exactly():
+    x = 1.7e9 + np.random.default_rng(0).random(50)
+    values = list(map(Fraction, x))
+    expected = sum(value**5 for value in values) - 50 * (sum(values) / 50) ** 5
+    assert function(r"\sum_i x_i^5 - n \bar x^5")(x=x) == pytest.approx(float(expected), rel=1e-15)
+
+
+def test_squares_of_integers_do_not_overflow():
+    assert function(r"\sum_i x_i^2")(x=np.array([4_000_000_000, 1])) == 1.6e19
+    assert function(r"x^\top x")(x=np.array([4_000_000_000, 1])) == 1.6e19
+
+
+@pytest.mark.parametrize("offset", [0, 1.7e9])
+def test_memory_does_not_grow_with_the_data(tmp_path, offset):
+    x = np.memmap(tmp_path / "x", dtype=np.int64, mode="w+", shape=1_000_000)
+    x[:] = offset + np.arange(len(x))
+    y = np.float32(np.arange(len(x)) % 7)
+    tracemalloc.start()
+    line(x=x, y=y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 5
+
+
+def test_sums_over_pairs_take_linear_memory_and_keep_their_digits():
+    x = 1.7e9 + np.arange(200_000)
+    n = len(x)
+    assert function(r"\sum_i \sum_j (x_i - x_j)^2")(x=x) == pytest.approx(n**2 * (n**2 - 1) / 6, rel=1e-13)
+    later = function(r"\sum_{i=1}^{n} \sum_{j=i+1}^{n} (x_i - x_j)^2")
+    assert later(x=x) == pytest.approx(n**2 * (n**2 - 1) / 12, rel=1e-11)
+
+
+def test_columns_of_unlike_scale_are_solved():
+    assert NORMAL(X=[[0, 0], [1e7, 0], [0, 1], [1e7, 1]], y=[0, 1, 5, 6]) == pytest.approx([1e-7, 5], rel=1e-14)
+
+
+def test_the_normal_equation_keeps_its_digits_on_timestamps():
+    x = 1.7e9 + np.arange(100.0)
+    y = 0.3 * x + np.random.default_rng(1).normal(size=100)
+    assert NORMAL(X=np.c_[x, np.ones(100)], y=y) == pytest.approx(exact_line(x, y), rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (r"\sum_i (s(w x_i) - y_i) x_i", 2),
+        (r"\frac{\partial}{\partial w} \sum_i \log(1 + e^{w x_i})", 1),
+        (r"-\sum_i [y_i \log s(w x_i) + (1 - y_i) \log(1 - s(w x_i))]", 1600),
+        (r"-\frac{\partial}{\partial w} \sum_i [y_i \log s(w x_i) + (1 - y_i) \log(1 - s(w x_i))]", 2),
+        (r"\frac{\partial^2}{\partial w^2} \sum_i \log(1 + e^{w x_i})", 0),
+        (r"\sum_i \frac{e^{w x_i}}{1 + e^{w x_i}}", 1),
+        (r"\log \sum_i e^{w x_i}", 800),
+    ],
+)
+def test_logistic_formulas_are_finite_at_800_even_when_pasted(formula, expected):
+    compiled = function(formula, SIGMOID)
+    values = {name: {"w": 800, "x": [1, -1], "y": [0, 1]}[name] for name in compiled.__signature__.parameters}
+    pasted = {}
+    exec(compiled.source, pasted)
+    with np.errstate(over="raise", invalid="raise", divide="raise"):
+        assert compiled(**values) == pytest.approx(expected) == pasted["f"](**values)
+
+
+def test_an_overflow_on_the_way_is_worked_around():
+    assert function(r"\frac{e^z - e^{-z}}{e^z + e^{-z}}")(z=800) == 1
+    assert function(r"\|v\|")(v=[3e200, 4e200]) == pytest.approx(5e200)
+
+
+CELSIUS = np.array([0.3, 11.1, 17.9, 25.7, 30.2])
+ONES = np.ones(5)
+
+
+@pytest.mark.parametrize(
+    ("compiled", "values", "message"),
+    [
+        (line, {"x": [0.1, 0.1, 0.1], "y": [1, 2, 4]}, "all x are equal"),
+        (uncentred, {"x": [0.1] * 20_000, "y": range(20_000)}, "all x are equal"),
+        (line, {"x": [0.1 + 0.2, 0.3, 0.3], "y": [1, 2, 4]}, "all x are equal"),
+        (line, {"x": [1], "y": [2]}, "at least two points"),
+        (line, {"x": [], "y": []}, "x is empty"),
+        (line, {"x": [1, 2, 3], "y": [1, 2]}, "unequal lengths: y has 2 values, but it must have 3, as x has 3"),
+        (line, {"x": [1, 2, 3], "y": [1, np.nan, 2]}, r"y\[1\] is NaN"),
+        (line, {"x": [1, np.inf, 3], "y": [1, 2, 2]}, r"x\[1\] is infinite"),
+        (line, {"x": [1, None], "y": [1, 2]}, "not a real number"),
+        (line, {"x": ["1", "2"], "y": [1, 2]}, "x holds text"),
+        (line, {"x": np.ma.array([1, 2, 3], mask=[0, 1, 0]), "y": [1, 2, 3]}, "masked"),
+        (line, {"x": np.eye(3), "y": [1, 2, 3]}, "must be a vector"),
+        (line, {"x": 1, "y": 2}, "is a single number"),
+        (line, {"x": [1, 2]}, "missing y: the function takes x, y"),
+        (line, {"x": [1, 2], "y": [1, 2], "z": 1}, "unknown argument z"),
+        (line, {"x": [1, 2], "y": [1, 2], "n": 3}, "n is given as 3"),
+        (NORMAL, {"X": [[1, 1, 0], [1, 0, 1], [1, 1, 0], [1, 0, 1]], "y": [1, 2, 3, 5]}, "columns 1, 2 and 3 are"),
+        (NORMAL, {"X": np.c_[ONES, CELSIUS**2, CELSIUS, 1.8 * CELSIUS + 32], "y": range(5)}, "columns 1, 3 and 4 are"),
+        (NORMAL, {"X": [[1, 0], [2, 0]], "y": [1, 2]}, "column 2 is 0"),
+        (NORMAL, {"X": [[1, 2]], "y": [1]}, "singular"),
+        (function(r"\sum_i v_i x_i", "v_i > 0"), {"v": [1, -2], "x": [1, 2]}, "is -2 at position 1"),
+        (function(r"\lambda x", r"\lambda > 0"), {"lam": 0, "x": 1}, "λ > 0"),
+        (function(r"y^\top W y", r"W \succ 0"), {"W": [[1, 2], [2, 1]], "y": [1, 2]}, "positive definite"),
+        (function(r"y^\top W y", r"W \succ 0"), {"W": [[1, 1], [1, 1]], "y": [1, 2]}, "singular"),
+        (function(r"y^\top W y", r"W = W^\top"), {"W": [[1, 2], [0, 1]], "y": [1, 2]}, "needs W = Wᵀ"),
+        (function(r"\sum_i \log x_i"), {"x": [1, -1]}, "is -1 at position 1"),
+        (function(r"\sum_i y_i / x_i"), {"x": [1, 0], "y": [1, 1]}, "is 0 at position 1"),
+        (function(r"\sum_i e^{-x_i}"), {"x": [1, np.inf]}, "infinite"),
+        (function(r"\frac{x_k - \bar x}{\sum_i (x_i - \bar x)^2}"), {"x": [0.1] * 3}, "all x are equal"),
+        (function(r"\frac{1}{a - b}"), {"a": 2, "b": 2}, "a − b ≠ 0"),
+        (function(r"\sqrt{a}"), {"a": [1, -1]}, "a ≥ 0"),
+        (function(r"e^a"), {"a": 1000}, "too large"),
+        (function(r"a + b"), {"a": [1, 2], "b": [1, 2, 3]}, "unequal lengths"),
+        (function(r"\sum_{i=1}^{k} i"), {"k": 2.5}, "whole number"),
+        (function(r"\sum_{i=1}^{k} x_i", r"x \in \mathbb{R}^n"), {"k": 3, "x": [1, 2]}, "n ≥ k"),
+    ],
+)
+def test_bad_input_is_one_clear_error(compiled, values, message):
+    with pytest.raises(ValueError, match=message):
+        compiled(**values)
