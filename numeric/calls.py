@@ -1,6 +1,7 @@
 """Calls a user's function of a number or a vector in one way: flat float64 in, float64 out, NaN for no value."""
 
 from collections.abc import Callable
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,8 +26,8 @@ def flattened(function: Function, name: str, like: Floats, shape: tuple[int, ...
             return np.full(shape, np.nan)
         if value.dtype.kind == "c":
             value = np.where(value.imag == 0, value.real, np.nan)
-        if value.size != np.prod(shape):
-            raise DataError(f"{name} gives {value.size} values, where {int(np.prod(shape))} are needed")
+        if value.size != prod(shape):
+            raise DataError(f"{name} gives {value.size} values, where {prod(shape)} are needed")
         return value.astype(np.float64).reshape(shape)
 
     return call

@@ -1,5 +1,6 @@
 """Differentiates numerically, and decides whether a claimed derivative agrees. It never sees a formula."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,7 +54,8 @@ def check_derivative(function: Function, derivative: Function, at: object) -> De
     """
     point = as_array(at, "the point")
     x = point.ravel()
-    with np.errstate(all="ignore"):
+    count = 1
+    with np.errstate(all="ignore"), suppress(ArithmeticError, ValueError):
         count = np.size(function(point.copy() if point.ndim else x[0]))
     numerical, error = differentiate(flattened(function, "the function", point, (count,)), x)
     if not np.isfinite(error).all():

@@ -156,13 +156,18 @@ class _Descent:
         self.longest = max(self.longest, length(step))
         halted = np.array_equal(x + step, x)
         if halted or (length(step) <= 1e-6 * max(length(x), self.longest) and len(iterates) >= self.next_search):
-            self.search, self.next_search = self._search(x), 2 * len(iterates)
-        if self.search:
-            limit = self.search[-1]
-            size = max(length(limit), min(length(iterates[0]), 1.0) if length(limit) < _NEAR * self.longest else 0)
-            if length(x - limit) <= _NEAR * size or (halted and len(self.search) == 1):
-                return Ending.CONVERGED
+            self.search, self.next_search = self._search(x), 4 * len(iterates) + 200
+        if self.search and self._has_arrived(x, iterates[0], halted):
+            return Ending.CONVERGED
         return x + step if step.any() else Ending.ZERO_DERIVATIVE
+
+    def _has_arrived(self, x: Floats, start: Floats, halted: bool) -> bool:
+        """Whether nine digits of the limit are right, and of the way to it too, as far as rounding allows."""
+        limit = self.search[-1]
+        size, way = length(limit), length(start - limit)
+        if size < _NEAR * self.longest:  # A limit at 0 has no digits.
+            size = max(size, min(way, 1.0))
+        return length(x - limit) <= _NEAR * (size if halted else min(size, max(way, 1e-4 * size)))
 
     def _search(self, x: Floats) -> list[Floats]:
         """Newton's iterates from x to a stationary point, or none."""

@@ -89,14 +89,15 @@ class Problem:
         return gram_of_integers(columns, denominators, weights) / denominator
 
 
-def _unrounded(given: object, floats: Floats) -> np.ndarray | None:
+def _unrounded(given: Any, floats: Floats) -> np.ndarray | None:
     """The given numbers as Python objects, if float64 changed some: fractions, decimals, integers past 2⁵³."""
     kind = np.asarray(given).dtype.kind
     if kind == "f" and isinstance(given, np.ndarray):
         return None
     if kind != "O" and max(floats.max(), -floats.min()) < 2**53:
         return None
-    exact = np.asarray(given, dtype=object).reshape(floats.shape)
+    # A data frame must convert itself, or its integer columns would pass through float64.
+    exact = np.asarray(given.astype(object) if hasattr(given, "iloc") else given, dtype=object).reshape(floats.shape)
     same = all(_fraction(a) == b for a, b in zip(exact.flat, floats.ravel().tolist(), strict=True))
     return None if same else exact
 

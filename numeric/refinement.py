@@ -1,4 +1,4 @@
-"""The fast route to a fit: normal equations in float64, corrected by residuals that carry some 20 bits more.
+"""The fast route to a fit: normal equations in float64, corrected by residuals that carry 20 or 40 bits more.
 
 It answers only when a bound on all its rounding errors promises 13 digits in every coefficient. Other problems,
 dependent columns among them, are left to `exact`.
@@ -6,7 +6,7 @@ dependent columns among them, are left to `exact`.
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import fsum
+from math import frexp, fsum
 
 import numpy as np
 
@@ -82,64 +82,87 @@ def _solve(table: _Shifted, precision: Floats) -> Floats | None:
         return None
 
     w = inverse @ (gram[:-1, -1] / units) / units
+    leverage = np.sqrt(np.abs(np.diag(inverse)))
+    # Coefficients that are tiny beside the others need the deeper split, and it is cheaper to see that beforehand.
+    expected = leverage * (len(norms) + 4) * _UNIT * 2.0**-_HIGH_BITS * (np.abs(w) @ units + norms[-1])
+    depth = 1 if (4 * expected < _GOAL * np.abs(w) * units).all() else 2
     for _ in range(_CORRECTIONS):
-        gradient, gradient_error, residual_error = _gradient(table, np.append(w, -1.0), norms)
+        gradient, gradient_error, residual_error = _gradient(table, np.append(w, -1.0), norms, depth)
         gradient, gradient_error = gradient[:-1] / units, gradient_error[:-1] / units
         step = -inverse @ gradient
-        # What no further correction can remove, and what the next one would.
-        floor = magnitudes @ gradient_error + np.sqrt(np.abs(np.diag(inverse))) * residual_error
+        # What only a deeper split can remove, and what the next correction would.
+        floor = magnitudes @ gradient_error + leverage * residual_error
         left = magnitudes @ (np.abs(normal @ step + gradient) + blur * np.abs(step).sum())
         bound = floor + left
         bound = (bound + 2 * contraction * bound.max()) / units
         coefficients, bound = _unshifted(table, w, step / units, bound)
         if (bound <= _GOAL * np.abs(coefficients)).all():
             return coefficients
-        if left.max() < floor.min():
+        if depth == 2 and left.max() < floor.min():
             break
-        w = w + step / units
+        w, depth = w + step / units, 2
     return None
 
 
-def _gradient(table: _Shifted, v: Floats, norms: Floats) -> tuple[Floats, Floats, float]:
+def _gradient(table: _Shifted, v: Floats, norms: Floats, depth: int) -> tuple[Floats, Floats, float]:
     """Aᵀ(Av), a bound on its error given the residuals Av, and a bound on the length of their error.
 
-    A, v and the residuals are each split into a high part, so short that its products and sums are exact in
+    A, v and the residuals are each split into `depth` high parts, so short that their products and sums are exact in
     float64, and a low part, so small that its rounding hardly counts.
     """
     rows, columns = table.block.shape
     tops = np.ldexp(1.0, np.frexp(table.spans)[1])
-    v_high = _high_part(v * tops, 53 - _HIGH_BITS - columns.bit_length()) / tops
-    v_low = v - v_high
-    rounder, high_block = np.empty_like(table.block), np.empty_like(table.block)
-    rounder[:] = _rounder(tops, _HIGH_BITS)
-    terms, squares, low_squares = [], 0.0, 0.0
-    for low in table:
-        high = np.add(low, rounder[: len(low)], out=high_block[: len(low)])
-        high -= rounder[: len(low)]
-        low -= high
-        large, small = high @ v_high, high @ v_low + low @ v
-        residuals = large + small
-        r_high = _high_part(residuals, 53 - _HIGH_BITS - rows.bit_length())
-        r_low = (large - r_high) + small
-        terms += [r_high @ high, r_low @ high + residuals @ low]
-        squares += residuals @ residuals
-        low_squares += r_low @ r_low
+    *v_highs, v_low = (part / tops for part in _split(v * tops, 53 - _HIGH_BITS - columns.bit_length(), depth))
+    rounders, buffers = ([np.empty_like(table.block) for _ in range(depth)] for _ in range(2))
+    for level, rounder in enumerate(rounders):
+        rounder[:] = _rounder(tops / 2 ** (_HIGH_BITS * level), _HIGH_BITS)
+    terms, squares, low_squares, carry_squares = [], 0.0, 0.0, 0.0
+    for block in table:
+        carry, highs = block @ v_low, [buffer[: len(block)] for buffer in buffers]
+        for high, rounder in zip(highs, rounders, strict=True):
+            np.add(block, rounder[: len(block)], out=high)
+            high -= rounder[: len(block)]
+            block -= high
+        carry += block @ (v - v_low)
+        residuals, *others = (high @ v_high for high in highs for v_high in v_highs)
+        for other in others:
+            residuals, error = _two_sum(residuals, other)
+            carry += error
+            carry_squares += carry @ carry
+        residuals, carry = _two_sum(residuals, carry)
+        *r_highs, r_low = _split(residuals, 53 - _HIGH_BITS - rows.bit_length(), depth)
+        r_low += carry
+        terms += [residuals @ block, *(part @ high for high in highs for part in (*r_highs, r_low))]
+        squares += float(residuals @ residuals)
+        low_squares += float(r_low @ r_low)
     gradient = np.array([fsum(column) for column in np.transpose(terms).tolist()])
-    lows = table.points**0.5 * tops / 2 ** (_HIGH_BITS + 1)
-    highs = norms + lows
-    gradient_error = (rows + 4) * _UNIT * (highs * low_squares**0.5 + lows * squares**0.5)
-    residual_error = (columns + 4) * _UNIT * (highs @ np.abs(v_low) + lows @ np.abs(v) + low_squares**0.5)
-    return gradient, gradient_error + 2 * _UNIT * np.abs(gradient), float(residual_error)
+    lows = table.points**0.5 * tops / 2 ** (_HIGH_BITS * depth + 1)
+    lengths = norms + table.points**0.5 * tops / 2 ** (_HIGH_BITS - 1)
+    gradient_error = (rows + 4) * _UNIT * (lengths * low_squares**0.5 + lows * squares**0.5)
+    residual_error = (columns + 4) * (lengths @ np.abs(v_low) + lows @ np.abs(v - v_low)) + depth * carry_squares**0.5
+    return gradient, gradient_error + 2 * _UNIT * np.abs(gradient), float(residual_error * _UNIT)
 
 
-def _high_part(values: Floats, bits: int) -> Floats:
-    rounder = _rounder(np.ldexp(1.0, np.frexp(np.abs(values).max())[1]), bits)
-    return (values + rounder) - rounder
+def _split(values: Floats, bits: int, depth: int) -> list[Floats]:
+    """`depth` parts, each a multiple of its own unit with at most `bits` bits, and then what is left."""
+    parts = []
+    for _ in range(depth):
+        rounder = _rounder(2.0 ** frexp(np.abs(values).max())[1], bits)
+        parts.append((values + rounder) - rounder)
+        values = values - parts[-1]
+    return [*parts, values]
 
 
-def _rounder(top: Floats, bits: int) -> Floats:
+def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """Knuth's sum: the rounded a + b, and exactly what the rounding lost."""
+    total = a + b
+    b_part = total - a
+    return total, (a - (total - b_part)) + (b - b_part)
+
+
+def _rounder(top: Floats | float, bits: int) -> Floats | float:
     """Adding this and taking it away again rounds a number below `top`, a power of 2, to a multiple of top/2^bits."""
-    return np.asarray(top * (1.5 * 2.0 ** (52 - bits)))
+    return top * (1.5 * 2.0 ** (52 - bits))
 
 
 def _unshifted(table: _Shifted, w: Floats, step: Floats, bound: Floats) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ Only empty rows and the rows above the header are passed over, and both are coun
 
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -14,9 +14,9 @@ from unicodedata import normalize
 from derive.errors import InputError
 from derive.fitting.sheets import Sheet
 
-HEADER_WITHIN = 200
-BATCH = 20_000
+PROGRESS_EVERY = 100_000
 
+_HEADER_WITHIN = 200
 _SUMMARY_ROWS = 3
 _NUMERAL = re.compile(r"\s*[-+−]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?\s*")
 _SUMMARY = re.compile(
@@ -47,11 +47,11 @@ class _Header:
     above_number: bool
 
 
-def read_columns(sheets: Sequence[Sheet], y: str, x: Sequence[str], progress: Callable[[str], None]) -> Columns:
-    """With no `x`, every other column is one."""
-    header = _choose_header(sheets, [y, *x])
+def read_columns(sheets: Sequence[Sheet], y: str | None, x: Sequence[str], progress: Callable[[str], None]) -> Columns:
+    """With no `y`, it is the last column. With no `x`, every other column is one."""
+    header = _choose_header(sheets, list(x) if y is None else [y, *x])
     names, width = header.names, len(header.names)
-    target = _position(names, y)
+    target = _position(names, [*filter(None, names)][-1] if y is None else y)
     others = x or [name for at, name in enumerate(names) if name and at != target]
     chosen = [*(_position(names, name) for name in others), target]
     if repeated := [at for at in chosen if chosen.count(at) > 1]:
@@ -61,20 +61,24 @@ def read_columns(sheets: Sequence[Sheet], y: str, x: Sequence[str], progress: Ca
     cells: list[list[str]] = [[] for _ in chosen]
     picks = [(column.append, at) for column, at in zip(cells, chosen, strict=True)]
     rows: list[int] = []
+    short: dict[int, int] = {}
     last: deque[list[str]] = deque(maxlen=_SUMMARY_ROWS + 2)
     for number, row in enumerate(islice(header.sheet.rows(), header.row, None), header.row + 1):
         if len(row) != width or unnamed or not row[target].strip():
             if not "".join(row).strip():
                 continue
+            if len(row) < width:
+                short.setdefault(len(row), number)
             row = _fitted_to_header(row, number, width, unnamed)
         for append, at in picks:
             append(row[at])
         rows.append(number)
         last.append(row)
-        if len(rows) % (5 * BATCH) == 0:
+        if len(rows) % PROGRESS_EVERY == 0:
             progress(f"read {len(rows):,} rows")
     if not rows:
         raise InputError(f"there is no data under the header in row {header.row}")
+    _refuse_short_rows(short, last, names)
     _refuse_summary(list(zip(rows[-len(last) :], last, strict=True)))
     empty = rows[-1] - header.row - len(rows)
     return Columns([names[at] for at in chosen], cells, rows, header.sheet.delimiter, header.row, empty)
@@ -91,6 +95,15 @@ def _fitted_to_header(row: list[str], number: int, width: int, unnamed: list[int
         if row[at].strip():
             raise InputError(f"row {number}, column {at + 1} has a value but no name; choose the columns with --x")
     return row
+
+
+def _refuse_short_rows(short: dict[int, int], sample: Iterable[list[str]], names: list[str]) -> None:
+    """A row may leave out a closing remark. If it is a number short, the others may be in the wrong columns."""
+    for count, number in short.items():
+        if any(_NUMERAL.fullmatch(cell) for row in sample for cell in row[count:]):
+            raise InputError(
+                f"row {number}, column {names[count]!r} is empty: the row has {count} of {len(names)} cells"
+            )
 
 
 def _refuse_summary(last: list[tuple[int, list[str]]]) -> None:
@@ -118,7 +131,7 @@ def _opening(sheet: Sheet) -> list[tuple[int, list[str]]]:
     """The first rows that are not empty, numbered, as far as they can be split in this way."""
     rows = []
     with suppress(InputError):
-        for number, row in enumerate(islice(sheet.rows(), HEADER_WITHIN + 1), 1):
+        for number, row in enumerate(islice(sheet.rows(), _HEADER_WITHIN + 1), 1):
             if "".join(row).strip():
                 rows.append((number, [" ".join(cell.split()) for cell in row]))
     return rows
@@ -131,7 +144,12 @@ def _headers(sheet: Sheet, rows: list[tuple[int, list[str]]], wanted: Sequence[s
         names = row[1:] if (row[0], sheet.delimiter) == ("#", " ") else [row[0].removeprefix("# "), *row[1:]]
         keys = [_key(name) for name in names]
         if sum(map(bool, names)) > 1 and all(_key(name) in keys for name in wanted):
-            under = below[keys.index(_key(wanted[0])) :]
+            # Where no name is given, nothing but its place tells a header from a title or from a row of data.
+            if not wanted and (
+                all(map(_NUMERAL.fullmatch, filter(None, names))) or not any(map(_NUMERAL.fullmatch, below))
+            ):
+                continue
+            under = below[keys.index(_key(wanted[0])) :] if wanted else [*filter(None, below)][-1:]
             above_number = bool(under and _NUMERAL.fullmatch(under[0]))
             if above_number or sheet.delimiter != " ":
                 headers.append(_Header(sheet, number, names, above_number))
@@ -149,7 +167,7 @@ def _no_header(rows: list[list[str]], wanted: Sequence[str]) -> InputError:
     nearest = max(rows, key=likeness)
     missing = [name for name in wanted if _key(name) not in map(_key, nearest)]
     if not missing:
-        return InputError(f"no table has the column {wanted[0]!r} with another beside it and numbers under it")
+        return InputError("there is no header row of two or more columns with numbers under it")
     seen = ", ".join(repr(cell[:40]) for cell in nearest[:30] if cell)
     return InputError(f"there is no column {missing[0]!r}; the row most like a header has {seen}")
 

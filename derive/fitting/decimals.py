@@ -97,7 +97,8 @@ def _not_a_number(columns: Columns, column: int, position: int) -> InputError:
     for mark, name in _MARK_NAMES.items():
         if _read_column([cell], mark):
             return InputError(f"{place} has {cell!r}, with a decimal {name}, unlike the rest of the table")
-    advice = "; choose the columns to fit with --x" if position == 0 and column < len(columns.names) - 1 else ""
+    labels = not any(_read_column([each], mark) for each in columns.cells[column][:10] for mark in _MARK_NAMES)
+    advice = "; choose the columns to fit with --x" if labels and column < len(columns.names) - 1 else ""
     return InputError(f"{place} has {cell[:40]!r}, which is not a number{advice}")
 
 

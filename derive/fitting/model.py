@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq_mat
 
 from derive.errors import InputError, TooLarge
-from derive.fitting.columns import BATCH, Columns, read_columns
+from derive.fitting.columns import PROGRESS_EVERY, Columns, read_columns
 from derive.fitting.decimals import exactly, plain_numbers, rounding
 from derive.fitting.sheets import open_sheets
 from numeric import DataError, ExactFit
@@ -24,6 +24,7 @@ from numeric.gram import gram_of_integers
 MAX_DEGREE = 30
 MAX_COEFFICIENTS = 300
 
+_BATCH = PROGRESS_EVERY // 5
 _Item = TypeVar("_Item")
 
 
@@ -145,8 +146,8 @@ def _coefficient_names(columns: Sequence[str], degree: int, intercept: bool) -> 
 def _gram(numbers: list[list[str]], degree: int, intercept: bool, progress: Callable[[str], None]) -> fmpq_mat:
     size, points = (len(numbers) - 1) * degree + intercept + 1, len(numbers[0])
     gram = fmpq_mat(size, size)
-    for at in range(0, points, BATCH):
-        *xs, y = (exactly(column[at : at + BATCH]) for column in numbers)
+    for at in range(0, points, _BATCH):
+        *xs, y = (exactly(column[at : at + _BATCH]) for column in numbers)
         columns = []
         for x in xs:
             columns.append(x.numerators)
@@ -155,8 +156,8 @@ def _gram(numbers: list[list[str]], degree: int, intercept: bool, progress: Call
         denominators = [x.denominator**power for x in xs for power in range(1, degree + 1)]
         ones = [[1] * len(y.numerators)] * intercept
         gram += gram_of_integers([*columns, *ones, y.numerators], [*denominators, *[1] * intercept, y.denominator])
-        if (at + BATCH) % (5 * BATCH) == 0 and at + BATCH <= points:
-            progress(f"summed {at + BATCH:,} of {points:,} rows")
+        if (at + _BATCH) % PROGRESS_EVERY == 0 and at + _BATCH <= points:
+            progress(f"summed {at + _BATCH:,} of {points:,} rows")
     return gram
 
 
