@@ -1,0 +1,15 @@
+"""The least-squares line with no matrices: solve for the intercept, substitute, centre."""
+
+from derive.catalogue.losses import captions, line_loss
+from derive.options import Options
+from derive.rules.proof import Proof
+from derive.rules.strategies.least_squares import least_squares
+from derive.rules.strategies.problem import state
+
+
+def write(proof: Proof, options: Options) -> None:
+    loss = line_loss(options)
+    proof.say("topic.line-elimination.opening", **captions(loss))
+    least_squares(proof, state(proof, loss), "elimination")
+    # A worked example should do without the matrix too.
+    proof.record(system=None)

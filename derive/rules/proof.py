@@ -1,0 +1,207 @@
+"""A derivation being written. Every line goes to the kernel as it is added, and one that is not proved stops it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import chain, count
+from typing import Any
+
+from derive import terms as t
+from derive.derivation import Derivation
+from derive.errors import InputError
+from derive.kernel import Status, Verdict, combine, judge
+from derive.options import Options
+from derive.rules.algebra import holds, meaning
+from derive.rules.rule import Rule, outermost, reads_alike
+from derive.steps import Block, Paragraph, Phrase, Premise, Section, Step, Value, phrase
+from derive.terms import Context, Definition, Relation, Sym, Term, python_name
+
+Combination = Sequence[tuple[Term, Relation]]
+_STEM = re.compile(r"(?:\\(?:hat|tilde|bar|dot|check)\{)*(\\[A-Za-z]+|[A-Za-z])")
+
+
+class NotProved(InputError):
+    """A line that the kernel did not prove. `verdict` has the reason or the counterexample."""
+
+    def __init__(self, verdict: Verdict, rule: str) -> None:
+        super().__init__(f"the step by {rule!r} is not proved, so the derivation stops here.\n{verdict!r}")
+        self.verdict = verdict
+
+
+class Proof:
+    def __init__(self, name: str, title: Phrase, options: Options) -> None:
+        self.context = Context()
+        self.conditions: list[Relation] = []
+        self.sections: list[tuple[Phrase | None, list[Block]]] = [(None, [])]
+        self.taken: set[str] = set()
+        self.counts: set[str] = set()
+        self.found = Derivation(name, title, (), options=options)
+        self._labels = count(1)
+
+    def record(self, **found: Any) -> None:
+        """Notes what the derivation has found, under the names of `Derivation`'s fields."""
+        self.found = replace(self.found, **found)
+
+    def finish(self) -> Derivation:
+        sections = tuple(Section(title, tuple(blocks)) for title, blocks in self.sections if blocks)
+        return replace(self.found, sections=sections, context=self.context, conditions=tuple(self.conditions))
+
+    def restate(self, change: Callable[[Term], Term]) -> None:
+        """Rewrites the conditions, as from xₖ to x, so that they speak of the function's own arguments."""
+        facts = [fact for fact in self.context.facts if fact not in self.conditions]
+        self.conditions = list(dict.fromkeys(replace(each, left=change(each.left)) for each in self.conditions))
+        self.context = replace(self.context, facts=tuple(facts))
+
+    def section(self, key: str, /, **values: Value) -> None:
+        self.sections.append((phrase(f"section.{key}", **values), []))
+
+    def write(self, *blocks: Block) -> None:
+        self.sections[-1][1].extend(blocks)
+
+    def say(self, key: str, /, **values: Value) -> None:
+        """A sentence. It joins the paragraph before it, if no display stands between them."""
+        sentence, blocks = phrase(key, **values), self.sections[-1][1]
+        if blocks and isinstance(last := blocks[-1], Paragraph):
+            blocks[-1] = Paragraph(phrase("document.sentences", first=last.text, second=sentence))
+        else:
+            blocks.append(Paragraph(sentence))
+
+    def label(self) -> str:
+        """For a line that gets a number."""
+        return f"line-{next(self._labels)}"
+
+    def reserve(self, terms: Iterable[Term]) -> None:
+        """Keeps the names in these terms from being given to anything else."""
+        for part in (part for term in terms for part in term.walk()):
+            if isinstance(part, Sym | t.Apply):
+                self.counts |= {*part.shape.rows.letters, *part.shape.cols.letters}
+                self.taken |= {part.name, *self.counts}
+
+    def knows(self, left: Term, sign: t.Sign) -> bool:
+        """Whether the kernel can prove this comparison with zero. A count on its own is known to be one."""
+        counts = [Relation(Sym(name), ">", t.NOUGHT) for name in sorted(self.counts) if Sym(name) in left.free]
+        return holds(Relation(left, sign, t.NOUGHT), self.context.assuming(*counts))
+
+    def letter(self, *wanted: str) -> str:
+        """The first of these letters, or of any others, that no name in use begins with."""
+        stems = {stem[1] for name in self.taken if (stem := _STEM.match(name))}
+        spare = "GKLMQUVZBFJPRTW" if wanted[0].lstrip("\\")[0].isupper() else "uvzqstgh"
+        found = next((letter for letter in chain(wanted, spare) if letter not in stems), None)
+        if found is None:
+            raise InputError("the formula uses so many letters that none is left to name its parts")
+        self.taken.add(found)
+        return found
+
+    def name(self, *wanted: str) -> str:
+        """The first of these names that is not in use, in LaTeX or in Python; otherwise a new letter."""
+        spelled = set(map(python_name, self.taken))
+        found = next((name for name in wanted if python_name(name) not in spelled), None) or self.letter("u")
+        self.taken.add(found)
+        return found
+
+    def define(self, head: Sym | t.Entry | t.Apply, body: Term, reason: Phrase | None = None, label: str = "") -> None:
+        definition = Definition(head, body)
+        self.context = self.context.defining(definition)
+        self.write(Premise("definition", definition, reason, label))
+
+    def abbreviate(self, name: str, body: Term) -> Sym:
+        symbol = Sym(name, body.shape)
+        self.define(symbol, body)
+        return symbol
+
+    def assume(self, condition: Relation) -> None:
+        """A condition of the result. The caller says it in words."""
+        self.context = self.context.assuming(condition)
+        self.conditions.append(condition)
+
+    def impose(self, equation: Relation, reason: Phrase | None = None, label: str = "") -> Relation:
+        """An equation to be solved. Later lines may be combinations of it, but none takes it for granted."""
+        self.write(Premise("imposed", equation, reason, label))
+        return equation
+
+    def chain(self, start: Term) -> Chain:
+        return Chain(self, start, start, begun=False)
+
+    def show(self, claim: Relation, rule: str, reason: Phrase | None = None, **marks: Any) -> Relation:
+        """A line that holds by itself."""
+        self.step(rule, claim, judge(claim, self.context), reason, **marks)
+        return claim
+
+    def deduce(
+        self, equation: Relation, combination: Combination, rule: str, reason: Phrase | None = None, **marks: Any
+    ) -> Chain:
+        """An equation that is this combination of earlier ones. The chain goes on from its right side."""
+        self.step(rule, equation, combine(equation, combination, self.context), reason, **marks)
+        return Chain(self, equation.left, equation.right, begun=True)
+
+    def refute(self, claim: Relation, reason: Phrase) -> Verdict:
+        """A mistake, shown on purpose."""
+        verdict = judge(claim, self.context)
+        if verdict.status is not Status.REFUTED:
+            raise InputError(f"{claim} was to be shown as a mistake, but it is {verdict.status}")
+        self.write(Step("mistake", claim, reason, verdict))
+        return verdict
+
+    def step(self, rule: str, claim: Relation, verdict: Verdict, reason: Phrase | None = None, **marks: Any) -> None:
+        if not verdict:
+            raise NotProved(verdict, rule)
+        self.conditions += [needed for needed in verdict.conditions if needed not in self.conditions]
+        self.write(Step(rule, claim, reason or phrase(f"rule.{rule}"), verdict, **marks))
+
+
+class Chain:
+    """a = b = c, one line a link. Only its last line is among the main steps."""
+
+    def __init__(self, proof: Proof, start: Term, term: Term, begun: bool) -> None:
+        self.proof, self.start, self.term, self.begun = proof, start, term, begun
+
+    @property
+    def equation(self) -> Relation:
+        return Relation(self.start, "=", self.term)
+
+    def to(self, term: Term, rule: str, reason: Phrase | None = None, sign: t.Sign = "=") -> Chain:
+        """Adds a line, unless it would read like the one before."""
+        if sign != "=" or not reads_alike(term, self.term):
+            blocks = self.proof.sections[-1][1]
+            if self.begun and sign == "=" and isinstance(last := blocks[-1], Step) and last.relation.sign == "=":
+                blocks[-1] = replace(last, main=False)
+            self.proof.show(Relation(self.term, sign, term), rule, reason, continues=self.begun)
+            self.begun = True
+        self.term = term
+        return self
+
+    def by(self, *rules: Rule) -> Chain:
+        """A line for each of the rules that has something to do."""
+        for each in rules:
+            self.to(each.rewrite(self.term, self.proof.context), each.name)
+        return self
+
+    def at_once(self, *rules: Rule, reason: Phrase | None = None) -> Chain:
+        """One line for several rules, named after the first."""
+        term = self.term
+        for each in rules:
+            term = each.rewrite(term, self.proof.context)
+        return self.to(term, rules[0].name, reason)
+
+    def put_in(self, *names: Term) -> Chain:
+        """A line in which these names, and no others, are replaced by what they stand for."""
+        bases = {name.base if isinstance(name, t.Entry) else name for name in names}
+
+        def local(part: Term) -> Term | None:
+            return (
+                meaning(part, self.proof.context)
+                if getattr(part, "base", part) in bases and not isinstance(part, t.Pow)
+                else None
+            )
+
+        return self.to(outermost(self.term, local), "definition", phrase("reason.put-in", what=names))
+
+    def numbered(self) -> str:
+        """Gives its last line a number, and returns the label to refer to it by."""
+        blocks = self.proof.sections[-1][1]
+        last = blocks[-1]
+        assert isinstance(last, Step)
+        blocks[-1] = replace(last, label=(label := last.label or self.proof.label()))
+        return label

@@ -1,0 +1,118 @@
+"""The route to a gradient and to a Hessian: which lines of the working are shown, and in what order."""
+
+from collections.abc import Sequence
+
+from derive import terms as t
+from derive.errors import InputError
+from derive.rules import algebra
+from derive.rules.calculus import by, degree, derivative, working
+from derive.rules.matrices import column, grid
+from derive.rules.monomials import expanded, total
+from derive.rules.proof import Chain, Proof
+from derive.rules.rule import size
+from derive.rules.strategies.problem import Problem
+from derive.steps import phrase
+from derive.terms import SCALAR, Term
+
+_WIDEST_LINE = 70
+"""In signs. A line of working that is longer teaches nothing, so it is joined with the next."""
+_MOST_IN_FULL = 2
+"""With more variables than this, the first derivative is worked and the others follow in one line each."""
+_MOST_EXPANDED = 9
+
+
+def gradient_of(proof: Proof, problem: Problem, expand: bool = True) -> list[Term]:
+    """The derivative by each variable. With `expand`, a quadratic in matrices is multiplied out first."""
+    body = _multiplied_out(proof, problem) if expand else problem.body
+    variables = problem.variables
+    kind = "partial" if len(variables) > 1 else "single" if variables[0].shape == SCALAR else "gradient"
+    proof.say(f"derivatives.{kind}", name=problem.name, variables=variables)
+    found = []
+    for at, variable in enumerate(variables):
+        line = proof.chain(problem.rate(variable))
+        found.append(differentiated(line, body, variable, brief=bool(at) and len(variables) > _MOST_IN_FULL))
+    proof.record(loss=problem.body, parameters=problem.parameters, gradient=stacked(found))
+    return found
+
+
+def stacked(entries: Sequence[Term]) -> Term | None:
+    return column(entries) if len(entries) == 1 or all(entry.shape.cols == t.ONE for entry in entries) else None
+
+
+def differentiated(line: Chain, body: Term, variable: Term, brief: bool = False) -> Term:
+    """Carries on a chain that stands at the derivative of `body`."""
+    context = line.proof.context
+    if brief:
+        return line.to(derivative(body, variable, context), "differentiate", phrase("reason.likewise")).term
+    lines = working(by(body, variable), context)
+    for each, term in lines:
+        is_last = term is lines[-1][1]
+        if size(term) <= _WIDEST_LINE or is_last:
+            matrix = each.name == "differentiate" and any(part.shape != SCALAR for part in body.parts + (variable,))
+            shown = algebra.tidied(term) if is_last and each.name == "differentiate" else term
+            line.to(shown, each.name, phrase("reason.matrix-derivative") if matrix else None)
+    line.by(algebra.constant_out, algebra.tidy, algebra.collect)
+    return line.by(algebra.simplify).term if degree(body, list(variable.free)) > 2 else line.term
+
+
+def _multiplied_out(proof: Proof, problem: Problem) -> Term:
+    """A quadratic in matrices as a sum of linear and quadratic forms. Any other formula is left as it is."""
+    body, parameters = problem.body, problem.parameters
+    if body.shape != SCALAR or degree(body, parameters) > 2 or any(isinstance(p, t.Binder) for p in body.walk()):
+        return body
+    if len(problem.variables) > 1 or problem.variables[0].shape == SCALAR:
+        return body
+    opened = algebra.norm.rewrite(body, proof.context)
+    parts = expanded(opened)
+    form = total(parts)
+    if len(parts) > _MOST_EXPANDED or not any(isinstance(p, t.Add) for part in body.parts for p in part.walk()):
+        return body if not any(isinstance(part, t.Norm) for part in body.walk()) or len(parts) > 3 else opened
+    proof.say("derivatives.expand")
+    line = proof.chain(problem.head)
+    if opened != body:
+        line.to(opened, "norm", phrase("reason.frobenius") if parameters[0].shape.cols != t.ONE else None)
+    line.to(form, "expand")
+    kind = "trace" if parameters[0].shape.cols != t.ONE else "number"
+    return line.to(
+        total(algebra.collected(parts, proof.context)), "collect", phrase(f"reason.own-transpose-{kind}")
+    ).term
+
+
+def jacobian_of(proof: Proof, problem: Problem) -> Term:
+    """The derivative of each equation, row by row, by each unknown."""
+    body, variables = problem.body, problem.variables
+    if not isinstance(body, t.Matrix):
+        jacobian = algebra.tidied(algebra.transpose.rewrite(t.transpose(gradient_of(proof, problem)[0]), proof.context))
+    else:
+        proof.say("derivatives.jacobian", name=problem.name)
+        lines = [[by(entry, variable) for variable in variables] for entry in body.parts]
+        found = [[derivative(sign.body, sign.variable, proof.context) for sign in row] for row in lines]
+        jacobian = proof.chain(grid(lines)).to(grid(found), "differentiate").term
+    proof.record(loss=body, parameters=problem.parameters, gradient=jacobian)
+    return jacobian
+
+
+def hessian_of(proof: Proof, problem: Problem, gradient: Sequence[Term]) -> Term:
+    """The matrix of second derivatives. Those below its diagonal are mirrored from those above."""
+    variables = problem.variables
+    if problem.body.shape != SCALAR or any(variable.shape.cols != t.ONE for variable in variables):
+        raise InputError("a Hessian is taken of a number, by numbers and vectors: by a matrix it has four indices")
+    proof.say("derivatives.again" if len(variables) == 1 else "derivatives.mixed")
+    cells: dict[tuple[int, int], Term] = {}
+    for j in range(len(variables)):
+        for k in range(j, len(variables)):
+            # A vector's derivative by a number has no rule, so the number goes first.
+            first, second = (k, j) if variables[k].shape == SCALAR != variables[j].shape else (j, k)
+            sign = problem.rate(variables[first])
+            style = sign.style if variables[second].shape == SCALAR else "nabla"
+            line = proof.chain(t.Derivative(sign, variables[second], style))
+            if len(variables) > _MOST_IN_FULL or size(gradient[first]) > _WIDEST_LINE / 2:
+                line.to(derivative(gradient[first], variables[second], proof.context), "differentiate")
+            else:
+                line.to(t.Derivative(gradient[first], variables[second], style), "substitute", phrase("reason.first"))
+                differentiated(line, gradient[first], variables[second])
+            cells[first, second] = algebra.tidied(t.transpose(line.term))
+            cells[second, first] = line.term
+    hessian = grid([[cells[j, k] for k in range(len(variables))] for j in range(len(variables))])
+    proof.record(hessian=hessian)
+    return hessian
