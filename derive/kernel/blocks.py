@@ -1,13 +1,14 @@
 """Matrices written out in entries or blocks. Every other matrix is a grid of one block.
 
 Two grids that are cut differently are cut further where their sizes are numbers; otherwise the kernel gives up.
-Only a grid of numbers, or of one block, has an inverse or a determinant here.
+The inverse of a matrix of blocks is a matrix of new letters that multiplies it to I; it has no determinant here.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from derive import terms as t
 from derive.errors import TooLarge
@@ -126,10 +127,38 @@ class Blocks:
     def inverse(self, grid: Grid) -> Grid:
         if grid.only is not None:
             return grid.each(lambda poly: self.words.inverse(poly, grid.rows[0]))
+        if any(size.letters for size in grid.rows):
+            return self._block_inverse(grid)
         determinant, inverse = self._eliminate(grid)
         if not determinant:
             raise ZeroDivisionError
         return Grid(finest(grid.cols), finest(grid.rows), [[{(): x} if x else {} for x in row] for row in inverse])
+
+    def _block_inverse(self, grid: Grid) -> Grid:
+        cuts, whole = grid.rows, t.inverse(self.term(grid))
+        grid = self.cut(grid, cuts, cuts)
+        symmetric = self.transpose(grid).key == grid.key
+
+        def picker(block: int) -> Term:
+            size = cuts[block]
+            return t.Matrix(
+                tuple((t.Identity(size) if j == block else t.Zero(Shape(s, size)),) for j, s in enumerate(cuts))
+            )
+
+        def cell(j: int, k: int) -> Poly:
+            if symmetric and j > k:
+                return self.words.transpose(cell(k, j))
+            key, term = (grid.key, j, k), t.mul(t.Transpose(picker(j)), whole, picker(k))
+            if cuts[j] == cuts[k] == ONE:
+                return {(): self.field.atom(key, lambda: term)}
+            return self.words.simplified((self.words.letter(key, lambda: term, symmetric and j == k),))
+
+        inverse = Grid(cuts, cuts, [[cell(j, k) for k in range(len(cuts))] for j in range(len(cuts))])
+        minus_one = Grid.of({(): -self.field.one}, whole.shape)
+        for pair in ((inverse, grid), (grid, inverse)):
+            for j, k in product(range(len(cuts)), repeat=2):
+                self.words.relate(self.add(self.multiply(*pair), minus_one).cells[j][k])
+        return inverse
 
     def determinant(self, grid: Grid) -> Ratio:
         if (poly := grid.only) is None:
@@ -138,14 +167,14 @@ class Blocks:
         if len(poly) != 1:
             return self._determinant_atom(poly, size) if poly else self.field.zero
         ((word, coefficient),) = poly.items()
-        product = self.words.scalar(t.Pow(self.field.term(coefficient), t.count(size)))
+        result = self.words.scalar(t.Pow(self.field.term(coefficient), t.count(size)))
         for run in self.words.square_runs(word):
             original = self.words.letters[run[0]].inverts if len(run) == 1 else None
             if original is None:
-                product *= self._determinant_atom({run: self.field.one}, size)
+                result *= self._determinant_atom({run: self.field.one}, size)
             else:
-                product /= self.determinant(Grid.of(original, Shape(size, size)))
-        return product
+                result /= self.determinant(Grid.of(original, Shape(size, size)))
+        return result
 
     def _determinant_atom(self, poly: Poly, size: Dim) -> Ratio:
         key = frozenset({key_of(poly), key_of(self.words.transpose(poly))})
@@ -155,7 +184,7 @@ class Blocks:
         """Gauss–Jordan. The pivots cancel from the result, so only the determinant need not vanish."""
         cuts = finest(grid.rows)
         if set(cuts + finest(grid.cols)) != {ONE}:
-            raise Undecidable("the kernel does not invert a matrix of blocks")
+            raise Undecidable("the kernel takes no determinant of a matrix of blocks")
         size, zero, one = len(cuts), self.field.zero, self.field.one
         rows = [
             [cell.get((), zero) for cell in row] + [one if j == k else zero for k in range(size * invert)]

@@ -21,13 +21,13 @@ def conditions(terms: Iterable[Term], survey: Survey) -> list[Relation]:
 def _of_node(term: Term, survey: Survey, bound: set[Sym]) -> Iterator[Relation]:
     match term:
         case t.Div(_, bottom):
-            yield from _nonzero(bottom)
+            yield from nonzero(bottom)
         case t.Pow(base, exponent):
             literal = t.number_in(exponent)
             if base.shape == SCALAR and not survey.is_whole(exponent, bound):
                 yield Relation(base, "≥" if is_root(literal) else ">", NOUGHT)
             elif not survey.never_negative(exponent):
-                yield from _nonzero(base)
+                yield from nonzero(base)
         case t.Call("log", arg):
             yield Relation(arg, ">", NOUGHT)
         case t.Call("sqrt", arg):
@@ -43,14 +43,14 @@ def is_root(exponent: Fraction | None) -> bool:
     return exponent is not None and exponent > 0 and exponent.denominator == 2
 
 
-def _nonzero(term: Term) -> Iterator[Relation]:
+def nonzero(term: Term) -> Iterator[Relation]:
     """Factor by factor, so that dividing by 2S² asks only for S ≠ 0."""
     match term:
-        case t.Neg(arg) | t.Div(arg) | t.Pow(arg):
-            yield from _nonzero(arg)
+        case t.Neg(arg) | t.Div(arg) | t.Pow(arg) | t.Call("sqrt" | "abs", arg):
+            yield from nonzero(arg)
         case t.Mul(factors) if len(parts := _square_factors(factors)) > 1:
             for part in parts:
-                yield from _nonzero(part)
+                yield from nonzero(part)
         case _:
             yield Relation(term if term.shape == SCALAR else t.Call("det", term), "≠", NOUGHT)
 

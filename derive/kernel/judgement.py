@@ -20,6 +20,7 @@ from derive.terms import SCALAR, Context, Misfit, Relation, Sym, Term
 
 ENOUGH_POINTS = 12
 NOTHING = Context()
+AT_ODDS = "the algebra and an exact example disagree, which is a fault in derive: please report this claim"
 
 
 def judge(claim: Relation, context: Context = NOTHING, *, search: bool = True) -> Verdict:
@@ -76,15 +77,27 @@ class _Case:
     def _unknown(self, reason: str, advice: str = "") -> Verdict:
         return Verdict(Status.UNKNOWN, self.stated, reason=reason, advice=advice)
 
+    def _is_unconditional(self) -> bool:
+        return not self.facts and all(map(self.signs.show, conditions(self.survey.sides, self.survey)))
+
+    def _without_example(self, finder: Search) -> Verdict:
+        if finder.sampler.budget.left < 0:
+            return self._unknown("finding an example takes more work than the kernel allows")
+        return self._unknown(f"no example in general position gives both sides a value: {finder.obstacle}")
+
     def verdict(self, search: bool) -> Verdict:
         added = prove(self.claim, self.facts, self.signs)
         if added is None and self._is_true_arithmetic():
             added = []
         if added is not None:
             finder = self._search()
-            if finder.example(added) is not None:
+            example = finder.example(added)
+            if example is not None and not finder.outcome(example):
+                return self._unknown(AT_ODDS)
+            # With nothing to meet, matrices too large to draw need no example.
+            if example is not None or (finder.sampler.budget.left < 0 and self._is_unconditional()):
                 return Verdict(Status.PROVED, self.stated, self._conditions(added))
-            return self._unknown(f"no example in general position gives both sides a value: {finder.obstacle}")
+            return self._without_example(finder)
         return self._tried() if search else self._unknown("no proof was found")
 
     def _is_true_arithmetic(self) -> bool:
@@ -110,7 +123,7 @@ class _Case:
                 return undecided
             return Verdict(Status.REFUTED, self.stated, witness=finder.witness(finder.shrunk(point)))
         if not any(map(finder.is_general, finder.agreed)):
-            return self._unknown(f"no example in general position gives both sides a value: {finder.obstacle}")
+            return self._without_example(finder)
         varies = self.survey.unknowns or self.survey.counts
         # Random points would miss the one place where x ≠ 5 fails, and polynomials say little about every function.
         if self.claim.sign in "≠<>≻" or self.survey.functions or (varies and len(finder.agreed) < ENOUGH_POINTS):
@@ -140,18 +153,19 @@ class _Case:
         """Those that the facts and signs do not settle, in the author's own names."""
         bound = {part.index for part in self.survey.parts if isinstance(part, t.Binder)}
         names = {body: name for body, name in self.unfolding.names.items() if body.parts}
-        kept = []
-        for condition in conditions([self.claim.left, self.claim.right], self.survey) + list(added):
-            if not condition.left.free and not self.survey.functions:
-                continue
-            if not self._settled(condition, bound):
-                kept.append(replace(condition, left=unguarded(t.substitute(condition.left, names))))
-        return tuple(dict.fromkeys(kept))
+        needed = conditions([self.claim.left, self.claim.right], self.survey) + list(added)
+        kept = [c for c in needed if not self._settled(c, bound)]
+        # x > 0 says x ≠ 0 and x ≥ 0 as well.
+        kept = [c for c in kept if c.sign == ">" or replace(c, sign=">") not in kept]
+        return tuple(dict.fromkeys(replace(c, left=unguarded(t.substitute(c.left, names))) for c in kept))
 
     def _settled(self, condition: Relation, bound: set[Sym]) -> bool:
+        if not condition.left.free and not self.survey.functions:
+            return True  # The example shows it.
         # A sum's index may share its name with a symbol that the facts speak of.
         if not condition.left.free.isdisjoint(bound.intersection(self.survey.unknowns + self.survey.counts)):
             return False
-        if any(fact.sign in "≠>" for fact in self.facts):
-            return prove(condition, [fact for fact in self.facts if fact.sign != "="], self.signs) == []
+        inequalities = [fact for fact in self.facts if fact.sign != "="]
+        if inequalities or any(isinstance(part, t.Call) and part.name == "exp" for part in condition.left.walk()):
+            return prove(condition, inequalities, self.signs) == []
         return self.signs.show(condition)

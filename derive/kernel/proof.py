@@ -9,7 +9,9 @@ An inequality is proved by the signs of its parts.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from math import lcm
 from typing import Any
 
@@ -18,7 +20,7 @@ from flint import fmpz_mpoly_ctx, fmpz_mpoly_vec
 from derive import terms as t
 from derive.errors import TooLarge
 from derive.kernel.algebra import Algebra
-from derive.kernel.conditions import conditions
+from derive.kernel.conditions import conditions, nonzero
 from derive.kernel.limits import Undecidable
 from derive.kernel.ratios import OutOfAtoms, Polynomial, Ratio, times
 from derive.kernel.signs import Signs
@@ -72,7 +74,7 @@ def learn(algebra: Algebra, facts: Sequence[Relation]) -> None:
         gap = t.sub(fact.left, fact.right)
         with suppress(Undecidable, ZeroDivisionError):
             if fact.sign == "=":
-                for instance in _instances(gap, algebra):
+                for instance in chain(_instances(gap, algebra), _consequences(fact)):
                     _relate(algebra, instance)
             elif gap.shape != SCALAR:
                 if fact.sign in "≻⪰":
@@ -99,6 +101,14 @@ def _instances(zero: Term, algebra: Algebra) -> Iterator[Term]:
             algebra.forget()
 
 
+def _consequences(equation: Relation) -> Iterator[Term]:
+    """Of square matrices with AB = I, also BA = I and det A · det B = 1."""
+    match equation.left, equation.right:
+        case t.Mul((a, b)), t.Identity() as identity if a.shape == b.shape == identity.shape:
+            yield t.sub(t.Mul((b, a)), identity)
+            yield t.sub(t.Mul((t.Call("det", a), t.Call("det", b))), t.UNITY)
+
+
 def _relate(algebra: Algebra, zero: Term) -> None:
     for side in (zero,) if zero.shape == SCALAR else (zero, t.Transpose(zero)):
         for row in algebra.grid(side).cells:
@@ -112,11 +122,18 @@ class _Proof:
     def __init__(self, algebra: Algebra, facts: Sequence[Relation], goal: Relation) -> None:
         self.algebra, self.field, self.words = algebra, algebra.field, algebra.words
         self.survey, self.goal = algebra.signs.survey, upright(goal)
-        self.equations = [fact for fact in facts if fact.sign == "="]
+        self.facts = facts
         learn(algebra, facts)
 
     def added_conditions(self) -> list[Relation]:
-        return [Relation(self.field.term(self.field.whole(r.top)), "≠", t.NOUGHT) for r in self.words.divisors]
+        divisors = [self.field.term(self.field.whole(divisor.top)) for divisor in self.words.divisors]
+        return [condition for d in divisors for condition in nonzero(d) if not self._by_continuity(condition.left)]
+
+    def _by_continuity(self, divisor: Term) -> bool:
+        """A rational identity that holds wherever an unconstrained symbol is not zero holds where it is zero too."""
+        smooth = not any(isinstance(p, t.Call | t.Norm | t.Apply) or _is_radical(p) for p in self.survey.parts)
+        free = not any(divisor in fact.left.free | fact.right.free for fact in self.facts)
+        return smooth and free and divisor in self.survey.unknowns
 
     def succeeds(self) -> bool:
         gap = t.sub(self.goal.left, self.goal.right)
@@ -185,7 +202,7 @@ class _Proof:
     @cached_property
     def _not_zero(self) -> Polynomial:
         """The product of what the facts and the claim's own conditions say is not zero."""
-        sides = [side for relation in (self.goal, *self.equations) for side in (relation.left, relation.right)]
+        sides = [side for relation in (self.goal, *self.facts) for side in (relation.left, relation.right)]
         free = frozenset().union(*[side.free for side in sides]) - {
             p.index for p in self.survey.parts if isinstance(p, t.Binder)
         }
@@ -228,6 +245,10 @@ class _Proof:
         return bool(ratio) and all(
             signs.positive(t.power(term(factor), k), strict) for factor, k in self.algebra.functions.factors(ratio)
         )
+
+
+def _is_radical(term: Term) -> bool:
+    return isinstance(term, t.Pow) and (t.number_in(term.exponent) or Fraction(1, 2)).denominator != 1
 
 
 def _length(fact: Relation) -> int:

@@ -17,8 +17,8 @@ from derive.terms import Relation, Sym, Term
 
 LEVELS = (2, 3, 1, 4, 5, 7, 11)
 """The largest size at each stage. Two points convince more than one, and some false identities hold up to 2×2."""
-MAX_SHRUNK = 40
-"""Entries of a counterexample that are made smaller one by one."""
+MAX_SHRUNK = 60
+"""The most entries that a counterexample may have to be made simpler, one entry at a time."""
 
 
 class Search:
@@ -39,7 +39,7 @@ class Search:
                     if (point := self.sampler.point(sizes, style)) is not None:
                         yield point
 
-    def _outcome(self, point: Evaluation) -> bool | None:
+    def outcome(self, point: Evaluation) -> bool | None:
         """Whether the claim holds at the point; None if it has no value there."""
         try:
             holds = point.holds(self.claim)
@@ -63,7 +63,7 @@ class Search:
         likely = self.points(levels[:3], ("positive",), general=True)
         with suppress(TooLarge):
             for point in chain(likely, self.points(levels, STYLES[1:], general=True)):
-                if self._outcome(point) is not None and not point.empty_sum:
+                if self.outcome(point) is not None and not point.empty_sum:
                     with suppress(NoValue, KeyError):
                         if all(point.holds(condition) for condition in conditions):
                             return point
@@ -73,7 +73,7 @@ class Search:
         levels = (*LEVELS, *self.sampler.levels_named()) if self.sampler.unknowns or self.survey.counts else (1,)
         try:
             for point in self.points(levels, STYLES):
-                outcome = self._outcome(point)
+                outcome = self.outcome(point)
                 if outcome is False:
                     return point
                 if outcome:
@@ -86,14 +86,14 @@ class Search:
         """The counterexample with as many of its numbers made 0, 1 or 2 as leave it one."""
         places = [(u, k, x) for u in self.sampler.unknowns for k, x in enumerate(entries(point.values[u]))]
         with suppress(TooLarge):
-            for unknown, place, old in places[:MAX_SHRUNK] if not self.sampler.commuting else []:
+            for unknown, place, old in places if len(places) <= MAX_SHRUNK else []:
                 for new in map(fmpq, (0, 1, -1, 2)):
                     if new == old:
                         break
                     trial = self.sampler.evaluation(moved(point.values, unknown, place, new - old))
                     trial.beyond = dict(point.beyond)
                     with suppress(NoValue):
-                        if self._outcome(trial) is False and self.sampler.admits(trial):
+                        if self.outcome(trial) is False and self.sampler.admits(trial):
                             point = trial
                             break
         return point

@@ -3,9 +3,9 @@
 What is left is a monomial, perhaps over a denominator. In turn:
 - Σᵢ δᵢₖ f(i) is f(k), if k is known to be in the range;
 - over a whole vector, Σᵢ eᵢeᵢᵀ = I, which is the bridge from Σxᵢyᵢ to xᵀy;
+- Σ f(i + 1) is Σ f(i) over the shifted range, and Σ iᵏ is a Bernoulli polynomial;
 - ranges that differ by a few terms become one range and those terms;
 - otherwise it is an atom, and its range is part of what it is.
-Indices are not shifted, so a sum that telescopes is left to testing.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,10 +14,12 @@ from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
+from flint import fmpq_poly
+
 from derive import terms as t
 from derive.kernel.blocks import MAX_ENTRIES
 from derive.kernel.conditions import conditions
-from derive.kernel.ratios import Polynomial, Ratio
+from derive.kernel.ratios import Polynomial, Ratio, fraction
 from derive.kernel.survey import Survey, points_between
 from derive.kernel.words import Poly, Word, Words, total
 from derive.terms import SCALAR, UNITY, Sym, Term
@@ -129,7 +131,7 @@ class Summation:
             if (point := self._picked(place, index)) is not None and self._within(point, span):
                 return self.poly(t.substitute(body, {index: point}))
         whole = t.Sum(body, index, *span)
-        if (moved := self._on_common_range(whole)) is not None:
+        if (moved := self._shifted(whole) or self._of_powers(whole) or self._on_common_range(whole)) is not None:
             return self.poly(moved)
         if self.index(span, whole.free) != index:
             return self.poly(whole)
@@ -180,6 +182,29 @@ class Summation:
             return sum((vector if k == column else words.flip(vector) if k == row else (k,) for k in w), ())
 
         return total([(words.simplified(filled(word)), words.number(filled(numbers[0])) if numbers else None)])
+
+    def _shifted(self, whole: t.Sum) -> Term | None:
+        entries = [part for part in whole.body.walk() if isinstance(part, t.Entry)]
+        indices = [k for entry in entries for k in entry.indices if k.free == {whole.index}]
+        offsets = [self.words.scalar(t.sub(k, whole.index)).constant for k in indices]
+        shift = t.num(min((offset or 0 for offset in offsets), default=0))
+        if t.is_zero(shift) or None in offsets or whole.skip is not None:
+            return None
+        body = t.substitute(whole.body, {whole.index: t.sub(whole.index, shift)})
+        return t.Sum(body, whole.index, t.add(whole.lower, shift), t.add(whole.upper, shift))
+
+    def _of_powers(self, whole: t.Sum) -> Term | None:
+        """Σ iᵏ from a to b is (B(b + 1) − B(a))/(k + 1), for the Bernoulli polynomial B of degree k + 1."""
+        power = whole.body if isinstance(whole.body, t.Pow) else t.Pow(whole.body, UNITY)
+        k = t.number_in(power.exponent)
+        if power.base != whole.index or k is None or self.length(self.spans[whole.index]) is None:
+            return None
+        end = t.add(whole.upper, UNITY)
+        pieces = [
+            t.mul(t.num(fraction(c) / (k + 1)), t.sub(t.power(end, j), t.power(whole.lower, j)))
+            for j, c in enumerate(fmpq_poly.bernoulli_poly(int(k) + 1).coeffs())
+        ]
+        return t.add(*pieces[1:])
 
     def _on_common_range(self, whole: t.Sum) -> Term | None:
         """One term nearer to 1…n or, for a summand that may have no value, to the claim's narrowest range."""

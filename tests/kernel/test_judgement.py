@@ -8,12 +8,17 @@ DESIGN = [r"X \in \mathbb{R}^{n \times p}", r"y \in \mathbb{R}^n", r"w \in \math
 SQUARE = [r"A, B \in \mathbb{R}^{p \times p}", r"u, v \in \mathbb{R}^p"]
 DATA = [r"x, y \in \mathbb{R}^n"]
 TALL = [r"Q \in \mathbb{R}^{n \times p}", r"Q^\top Q = I", r"u \in \mathbb{R}^p", r"y \in \mathbb{R}^n"]
+WITH_INTERCEPT = [r"Z \in \mathbb{R}^{n \times p}", r"X := \begin{bmatrix} 1_n & Z \end{bmatrix}"]
 SIGMOID = [r"\sigma(z) := \frac{1}{1+e^{-z}}"]
 NORMAL = [r"\sum_i (y_i - w x_i - b) = 0", r"\sum_i x_i (y_i - w x_i - b) = 0"]
 
 # given, left side, a right side that is equal to it, one that is not
 PAIRS = {
     "ranges": [
+        ([], r"\sum_{i=1}^n (x_{i+1} - x_i)", r"x_{n+1} - x_1", r"x_n - x_1"),
+        ([], r"\sum_{i=2}^{n+1} x_{i-1} y_i", r"\sum_{i=1}^n x_i y_{i+1}", r"\sum_{i=1}^n x_i y_{i-1}"),
+        ([], r"\sum_{i=2}^n i^2", r"\frac{n(n+1)(2n+1)}{6} - 1", r"\frac{n(n+1)(2n+1)}{6}"),
+        ([], r"\sum_{i=1}^n \sum_{j=1}^i 1", r"\frac{n(n+1)}{2}", r"n^2"),
         ([], r"\sum_{i=0}^n x_i", r"x_0 + n \bar x", r"n \bar x"),
         (
             [],
@@ -109,6 +114,12 @@ PAIRS = {
         ),
         ([], r"\det \begin{bmatrix} 0 & a \\ b & c \end{bmatrix}", r"-ab", r"ab"),
     ],
+    "blocks": [
+        (WITH_INTERCEPT, r"X (X^\top X)^{-1} X^\top 1_n", r"1_n", r"n 1_n"),
+        (WITH_INTERCEPT, r"Z^\top X (X^\top X)^{-1} X^\top", r"Z^\top", r"-Z^\top"),
+        (WITH_INTERCEPT, r"(X (X^\top X)^{-1} X^\top)^\top", r"X (X^\top X)^{-1} X^\top", r"I"),
+        ([*SQUARE, r"A^\top A = I"], r"\det(A)^2 A A^\top", r"I", r"\det(A) I"),
+    ],
     "bridge": [
         (SQUARE, r"\sum_{i=1}^p \sum_{j=1}^p A_{ij} u_i v_j", r"u^\top A v", r"v^\top A u"),
         (SQUARE, r"\sum_{i=1}^p A_{ii}", r"\operatorname{tr}(A)", r"1_p^\top A 1_p"),
@@ -202,7 +213,6 @@ def test_inequalities(given, claim, status):
 @pytest.mark.parametrize(
     ("given", "claim", "status"),
     [
-        ([], r"\sum_{i=1}^n (x_{i+1} - x_i) = x_{n+1} - x_1", "tested"),
         ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
         ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
         ([], r"\frac{\partial}{\partial x_k} \sum_{i=1}^{n-1} x_i^2 = 2 x_k", "refuted"),
@@ -236,8 +246,10 @@ def test_the_edge_of_what_is_decided(given, claim, status):
         ([], r"\frac{x}{x} = 1", ["x ≠ 0"]),
         ([r"x > 0"], r"\frac{x}{x} = 1", []),
         ([], r"\frac{n \bar x}{n} = \frac1n \sum_i x_i", []),
-        ([], r"\frac{d}{dx} \log x = \frac1x", ["x ≠ 0", "x > 0"]),
+        ([], r"\frac{d}{dx} \log x = \frac1x", ["x > 0"]),
         ([], r"\sqrt{x}^2 = x", ["x ≥ 0"]),
+        (SIGMOID, r"\log(1 - \sigma(x)) = -x + \log \sigma(x)", []),
+        (SQUARE, r"(I - a A)^{-1} (I - a A) = I", ["det(I − a A) ≠ 0"]),
         ([r"S := a + b"], r"\frac{2S^2}{2S^2} = 1", ["S ≠ 0"]),
         ([*DESIGN, r"\lambda > 0"], r"(X^\top X + \lambda I)^{-1} (X^\top X + \lambda I) = I", []),
     ],

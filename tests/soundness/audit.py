@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 
 import derive
+from derive.kernel.judgement import AT_ODDS
 from derive.terms import Entry, Matrix, number_in
 from tests.soundness.formulas import GIVEN, SHAPES, Undefined, close, latex, value
 from tests.soundness.generators import FAMILIES, claim, random_point
@@ -21,8 +22,11 @@ def audit(family, seed):
     random = Random(f"{family} {seed}")
     left, right = claim(family, random)
     text = f"{latex(left)} = {latex(right)}"
-    given = GIVEN if family in ("matrices", "traces") else [r"x, y \in \mathbb{R}^n"] * (seed % 2)
+    # Beside a sum to m, only a declaration says that the bar is over n points.
+    data = [r"x, y \in \mathbb{R}^n"] if seed % 2 or "^{m}" in text else []
+    given = GIVEN + data if family in ("matrices", "traces") else data
     verdict = derive.verify(text, given=[*given, r"w, b \in \mathbb{R}"])
+    assert verdict.reason != AT_ODDS, f"the algebra proved what is false: {text}"
     if verdict.status == "refuted":
         assert verdict.witness is not None, f"{text}: {verdict.reason}"
         point = _point_of(verdict.witness, random)
