@@ -108,7 +108,7 @@ def _loosened(source: str, width: float) -> str:
     source = re.sub(r"\\(left|right)(?![a-zA-Z])", lambda side: rf"\Big{side[1][0]}", source)
     for token in _outer_tokens(source):
         start = token.start()
-        if token[0] == r"\frac":
+        if token[0] in (r"\frac", r"\dfrac"):
             middle = _group_end(source, token.end())
             end = _group_end(source, middle)
             top, bottom = source[token.end() + 1 : middle - 1], source[middle + 1 : end - 1]

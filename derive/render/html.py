@@ -85,6 +85,7 @@ class _Writer:
             right = mathml("{}" * bool(re.match(r"[=:<>]|\\(?:[gln]e|succ)", row.right)) + row.right, True)
             cells = [reason, number][:: -1 if arrangement.beneath else 1]
             rows.append(f'<span class="left">{left}</span><span class="right">{right}</span>{"".join(cells)}')
+            rows += ['<span class="space"></span>'] * row.spaced
         kinds = "display" + " beneath" * arrangement.beneath + " false" * false
         size = f' style="font-size: {arrangement.scale:.0%}"' if arrangement.scale < 1 else ""
         return "\n".join([f'<div class="{kinds}"{size}>', *rows, "</div>"])

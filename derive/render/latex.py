@@ -7,12 +7,14 @@ decided in `printer`.
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from functools import cache
+from typing import Literal
 
 from derive import terms as t
-from derive.render.printer import Grip, Piece, Printer, index_list
+from derive.render.printer import Grip, Piece, Printer, as_number, index_list
 
+Place = Literal["display", "nested", "inline"]
+"""Nested in a display's fraction or matrix, sums are small but fractions keep their size, or they could not be read."""
 _SIZES = ("", "big", "Big", "bigg")
 _NESTED, _SUM, _FRACTION, _TALL = 1, 2, 3, 4
 _TRANSPOSES = {"top": r"^\top", "T": "^T", "sans": r"^{\mathsf{T}}", "prime": "'"}
@@ -30,22 +32,22 @@ def latex(
     >>> print(latex(t.sub(a, t.power(t.add(a, b), 2))))
     a - (a + b)^2
     """
-    return latex_printer(transpose, bold, inline)(item)
+    return latex_printer(transpose, bold, "inline" if inline else "display")(item)
 
 
 @cache
-def latex_printer(transpose: str, bold: bool, inline: bool) -> LatexPrinter:
-    return LatexPrinter(transpose, bold, inline)
+def latex_printer(transpose: str, bold: bool, place: Place = "display") -> LatexPrinter:
+    return LatexPrinter(transpose, bold, place)
 
 
 class LatexPrinter(Printer):
     minus, times, hadamard = "-", r" \cdot ", r" \odot "
     signs = {"≠": r"\ne", "≥": r"\ge", "≤": r"\le", "≻": r"\succ", "⪰": r"\succeq"}  # noqa: RUF012
 
-    def __init__(self, transpose: str, bold: bool, inline: bool) -> None:
-        self.transpose, self.bold, self.inline = _TRANSPOSES[transpose], bold, inline
-        self.small = self if inline else latex_printer(transpose, bold, True)
-        """Prints what TeX sets small: the parts of a fraction, the cells of a matrix, exponents."""
+    def __init__(self, transpose: str, bold: bool, place: Place) -> None:
+        self.transpose, self.bold, self.place = _TRANSPOSES[transpose], bold, place
+        self.small = self if place == "inline" else latex_printer(transpose, bold, "inline")
+        self.nested = self if place != "display" else latex_printer(transpose, bold, "nested")
 
     def bracket(self, piece: Piece) -> Piece:
         return self._fenced("(", piece, ")")
@@ -96,11 +98,7 @@ class LatexPrinter(Printer):
         return self.small.piece(term).text
 
     def entry(self, term: t.Entry, indices: list[str]) -> Piece:
-        if isinstance(term.base, t.Sym):
-            # An entry that is a number is not bold, whatever its vector is.
-            base = self.symbol(replace(term.base, declared=t.SCALAR, font="") if term.shape == t.SCALAR else term.base)
-        else:
-            base = self.piece(term.base)
+        base = self.piece(as_number(term.base) if term.shape == t.SCALAR else term.base)
         if base.grip < Grip.ATOM or not isinstance(term.base, t.Sym | t.Matrix):
             base = self.bracket(base)
         text, above = base.text, indices.pop(0) if term.style == "sup" else ""
@@ -111,10 +109,12 @@ class LatexPrinter(Printer):
         return Piece(f"{text}^{{({above})}}", Grip.FACTOR, base.height) if above else base._replace(text=text)
 
     def fraction(self, top: t.Term, bottom: t.Term) -> Piece:
-        above, below = self.small.piece(top), self.small.piece(bottom)
-        height = _NESTED if self.inline else _FRACTION
-        tall = max(above.height, below.height) >= _TALL
-        return Piece(rf"\frac{{{above.text}}}{{{below.text}}}", Grip.FACTOR, _TALL if tall else height)
+        return self._built_up(self.nested.piece(top), self.nested.piece(bottom))
+
+    def _built_up(self, above: Piece, below: Piece) -> Piece:
+        command = r"\dfrac" if self.place == "nested" else r"\frac"
+        height = _NESTED if self.place == "inline" else _FRACTION + (max(above.height, below.height) >= _FRACTION)
+        return Piece(f"{command}{{{above.text}}}{{{below.text}}}", Grip.FACTOR, height)
 
     def raised(self, base: Piece, exponent: str) -> Piece:
         return Piece(f"{base.text}^{_group(exponent)}", Grip.FACTOR, base.height)
@@ -142,7 +142,7 @@ class LatexPrinter(Printer):
         return term.name + "'" * term.primes
 
     def sigma(self, term: t.Sum) -> Piece:
-        index, height = term.index.name, _NESTED if self.inline else _SUM
+        index, height = term.index.name, _SUM if self.place == "display" else _NESTED
         whole = term.lower == t.UNITY and isinstance(term.upper, t.Sym)
         start, end = f"{index}={self.script(term.lower)}", self.script(term.upper)
         if term.skip is not None:
@@ -159,7 +159,7 @@ class LatexPrinter(Printer):
             letter = named[1] if named else name
             if re.fullmatch(r"[A-Za-z]|\\[A-Za-z]+", letter):
                 return Piece(rf"\bar{{{letter}}}{name[len(letter) :]}")
-        inner = LatexPrinter("top", False, self.inline).piece(body) if self.bold else self.piece(body)
+        inner = self.piece(body)
         return Piece(rf"\overline{{{inner.text}}}", Grip.ATOM, inner.height)
 
     def differential(self, style: str, order: int, of: Piece | None, by: list[t.Term]) -> Piece:
@@ -169,12 +169,14 @@ class LatexPrinter(Printer):
         sign = r"\partial" if style == "partial" else "d"
         above = f"{sign}{power} {of.text}" if of else sign + power
         below = r" \, ".join(f"{sign} {self.small.piece(variable).text}" for variable in by)
-        return Piece(rf"\frac{{{above}}}{{{below}}}", Grip.FACTOR, _NESTED if self.inline else _FRACTION)
+        return self._built_up(Piece(above), Piece(below))
 
     def matrix(self, term: t.Matrix) -> Piece:
-        rows = [" & ".join(self.small.piece(cell).text for cell in row) for row in term.rows]
+        rows = [" & ".join(self.nested.piece(cell).text for cell in row) for row in term.rows]
         # Sums and fractions in neighbouring rows would touch.
-        between = r" \\[0.6ex] " if any(r"\sum" in row or r"\frac" in row for row in rows) else r" \\ "
+        cells = "".join(rows)
+        gap = "[2.2ex]" if r"\dfrac" in cells else "[0.6ex]" if r"\sum" in cells or r"\frac" in cells else ""
+        between = rf" \\{gap} "
         style = term.style if term.style in ("bmatrix", "pmatrix") else "bmatrix"
         return Piece(rf"\begin{{{style}}} {between.join(rows)} \end{{{style}}}", Grip.ATOM, _TALL)
 

@@ -44,6 +44,8 @@ class Row:
     number: int = 0
     label: str = ""
     ends_line: bool = False
+    spaced: bool = False
+    """Has extra space below it."""
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,17 @@ class Arrangement:
             formula = max(left.height, right.height, 0.7 * LEADING) + max(left.depth, right.depth, 0.3 * LEADING)
             width = self.reason_width / page.reason_size / self.scale
             reason = words_height(row.reason, width + 0.01, LEADING) * page.reason_size if row.reason else 0.0
-            total += 0.4 + (formula + reason + 0.4 * bool(reason) if self.beneath else max(formula, reason))
+            total += (
+                0.6
+                + 0.65 * row.spaced
+                + (formula + reason + 0.4 * bool(reason) if self.beneath else max(formula, reason))
+            )
         return total * self.scale
 
 
 def arrange(display: Display, options: Options, page: Page) -> list[Arrangement]:
     """One arrangement for the whole display, or several where its chains are better off apart."""
-    printer = latex_printer(options.transpose, options.bold, False)
+    printer = latex_printer(options.transpose, options.bold)
     chains = [[(line, printer.sides(line.statement)) for line in chain] for chain in display.chains]
     whole = _best([pair for chain in chains for pair in chain], page)
     if len(chains) == 1 or whole.cost < 1:
@@ -144,7 +150,8 @@ def _rows(lines: _Sides, room: float, hanging: bool) -> tuple[tuple[Row, ...], f
     rows: list[Row] = []
     cost = 0.3 * hanging
     for place, (line, (left, sign, right)) in enumerate(lines):
-        leads = place + 1 < len(lines) and lines[place + 1][0].continues
+        following = lines[place + 1][0] if place + 1 < len(lines) else None
+        leads = following is not None and following.continues
         if not hanging:
             pieces = [("" if line.continues else left, f"{sign} {right}")]
         elif line.continues or leads or measure(f"{left} {sign} {right}").width > room - 0.4:
@@ -158,7 +165,8 @@ def _rows(lines: _Sides, room: float, hanging: bool) -> tuple[tuple[Row, ...], f
             rows += _indented(before, found.lines)
             cost += found.cost
         cost += 0.6 * (len(pieces) - 1)
-        rows[-1] = Row(rows[-1].left, rows[-1].right, line.reason, line.number, line.label, ends_line=True)
+        spaced = following is not None and following.apart
+        rows[-1] = Row(rows[-1].left, rows[-1].right, line.reason, line.number, line.label, True, spaced)
     return tuple(rows), cost
 
 

@@ -145,6 +145,7 @@ class _Reader:
             self.take()
             return box
         if token in (r"\frac", r"\tfrac", r"\dfrac"):
+            style = {r"\dfrac": DISPLAY, r"\tfrac": TEXT}.get(token, style)
             top, bottom = self.atom(min(style + 1, TINY)), self.atom(min(style + 1, TINY))
             up, down = (0.68, 0.69) if style == DISPLAY else (0.39, 0.35)
             height, depth = max(up, top.depth + 0.39) + top.height, max(down, bottom.height - 0.11) + bottom.depth
@@ -186,7 +187,8 @@ class _Reader:
             ending = self.take()
             if ending.startswith("\\\\"):
                 rows.append([])
-                total += 0.3 * ("[" in ending or name in ("aligned", "gathered"))
+                extra = 0.44 * float(ending[3:-3] or 0) + 0.38 - max(0.38, *[cell.depth for cell in rows[-2]])
+                total += max(extra, 0.3 * (name in ("aligned", "gathered")))
             elif ending != "&":
                 break
         columns = range(max(map(len, rows)))

@@ -9,7 +9,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from derive.kernel.verdict import Status
@@ -43,7 +43,10 @@ _MOST_REASONS = 3
 
 @dataclass(frozen=True)
 class Line:
-    """The left side of one that `continues` is not printed. A `false` one is a mistake shown on purpose."""
+    """The left side of one that `continues` is not printed. A `false` one is a mistake shown on purpose.
+
+    One that stands `apart` starts a new train of thought within its display, and has some space above it.
+    """
 
     statement: Relation | Definition
     reason: Words = ()
@@ -51,6 +54,7 @@ class Line:
     label: str = ""
     number: int = 0
     false: bool = False
+    apart: bool = False
 
 
 @dataclass(frozen=True)
@@ -220,9 +224,11 @@ def _shortened(blocks: Sequence[Block], cited: set[str]) -> tuple[Block, ...]:
 
 def _items(blocks: Sequence[Block], wording: Wording, stem: str, unnumbered: set[str]) -> Iterator[Item]:
     lines: list[Line] = []
-    for block in (*blocks, None):
+    for before, block in pairwise((None, *blocks, None)):
         if isinstance(block, Step | Premise):
-            lines.append(_line(block, wording, numbered=block.label in unnumbered))
+            line = _line(block, wording, numbered=block.label in unnumbered)
+            apart = isinstance(before, Step) and (isinstance(block, Premise) or before.continues > line.continues)
+            lines.append(replace(line, apart=apart))
             unnumbered.discard(block.label)
             continue
         # A false line has a display to itself, because a checker is told to ignore whole displays.

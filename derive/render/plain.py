@@ -79,10 +79,13 @@ class PlainPrinter(Printer):
         return Piece(base.text + below + above, Grip.FACTOR if above else Grip.ATOM)
 
     def fraction(self, top: t.Term, bottom: t.Term) -> Piece:
-        # A slash ends no sum, so Σx/n would be read as Σ(x/n).
+        # A slash does not end the reach of a ∂, a log or a Σ, but Σ(x/n) is (Σx)/n.
         last = top.factors[-1] if isinstance(top, t.Mul) else top
-        reaches = self.piece(last).grip == Grip.REACHING or isinstance(last, t.Div)
-        above, below = self.held(top, Grip.ATOM if reaches else Grip.PRODUCT), self.held(bottom, Grip.FACTOR)
+        harmless = (
+            isinstance(last, t.Sum) and last.index not in bottom.free and not isinstance(last.body, t.Div | t.Call)
+        )
+        reaches = isinstance(last, t.Div) or (self.piece(last).grip == Grip.REACHING and not harmless)
+        above, below = self.held(top, Grip.ATOM if reaches else Grip.PRODUCT), self.held(bottom, Grip.REACHING)
         slash = " / " if " " in above.text + below.text else "/"
         return Piece(above.text + slash + below.text, Grip.PRODUCT)
 

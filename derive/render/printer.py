@@ -68,7 +68,7 @@ class Printer(ABC):
                 return self.piece(t.Entry(t.Sym(r"\delta", t.Shape(size, size)), indices))
             case t.Entry(base, indices, style):
                 if style == "bare":
-                    return self.piece(base)
+                    return self.piece(as_number(base) if term.shape == t.SCALAR else base)
                 return self.entry(term, [self.script(index) for index in indices])
             case t.Add(terms):
                 return self._terms(terms)
@@ -203,6 +203,11 @@ class Printer(ABC):
 
 def joined(pieces: Sequence[Piece], between: str, grip: Grip) -> Piece:
     return Piece(between.join([piece.text for piece in pieces]), grip, max(piece.height for piece in pieces))
+
+
+def as_number(vector: t.Term) -> t.Term:
+    """The letter of an entry that is a number is not bold, whatever its vector is."""
+    return t.Sym(vector.name) if isinstance(vector, t.Sym) else vector
 
 
 def index_list(indices: Sequence[str]) -> str:

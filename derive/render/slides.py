@@ -18,8 +18,8 @@ from derive.render.wording import Wording, Words
 from derive.steps import Listing, Typeset
 from derive.terms import Relation
 
-SLIDE = Page(40.6, 18.0, reason_size=SMALLER)
-_HEIGHT, _SKIP = 21.0, 0.55
+SLIDE = Page(37.1, 16.5, reason_size=SMALLER)
+_HEIGHT, _SKIP = 19.6, 0.55
 """In ems: the room under a one-line title, and the space between two items."""
 
 
@@ -40,7 +40,7 @@ def slides(outline: Outline) -> str:
         if outline.is_booklet:
             title = setter.words(chapter.title)
             divider = rf"\centering\LARGE\structure{{{title}}}\par"
-            frames.append(f"\\section{{{title}}}\n\\begin{{frame}}[plain,c]\n{divider}\n\\end{{frame}}")
+            frames.append(f"\\section{{{title}}}\n\\begin{{frame}}[plain]\n{divider}\n\\end{{frame}}")
         frames += _frames(chapter, setter)
     return document("slides.tex", outline, "\n\n".join(frames))
 
@@ -136,7 +136,7 @@ class _Dealer:
 
 
 def _display_height(arrangement: Arrangement) -> float:
-    return arrangement.height(SLIDE) + 0.9 + 1.2 * (arrangement.scale < 1)
+    return arrangement.height(SLIDE) + 0.8 + 1.2 * (arrangement.scale < 1)
 
 
 def _caption_height(caption: Words) -> float:

@@ -6,10 +6,12 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from derive.render.outline import Display, Grid, Item, Line, Outline, Prose
-from derive.render.plain import PLAIN
+from derive.render.outline import Display, Grid, Item, Outline, Prose
+from derive.render.plain import PLAIN, PlainPrinter
+from derive.render.printer import Piece
 from derive.render.wording import Maths, Words, as_plain
 from derive.steps import Listing, Typeset
+from derive.terms import Matrix
 
 _MARGIN = "    "
 
@@ -63,47 +65,93 @@ def _filled(words: Sequence[str], width: int) -> list[str]:
 
 
 def _display(display: Display, width: int) -> Iterator[str]:
-    blocks = [pair for chain in display.chains for pair in _chain(chain, width - len(_MARGIN))]
-    notes = [
-        " ".join(filter(None, [as_plain(line.reason), f"({line.number})" * bool(line.number)])) for line, _ in blocks
-    ]
-    ends = [cell_len(rows[-1]) for _, rows in blocks]
-    room = width - len(_MARGIN) - 4
+    width -= len(_MARGIN)
+    lines, room = display.lines, width - 4
+    texts = [*_formulas(display, width)]
+    notes = [f"{as_plain(line.reason)} {f'({line.number})' * bool(line.number)}".strip() for line in lines]
+    ends = [max(map(cell_len, rows[-1])) for rows in texts]
     column = max((end for end, note in zip(ends, notes, strict=True) if end + cell_len(note) <= room), default=0)
-    for (_, rows), note, end in zip(blocks, notes, ends, strict=True):
-        yield from (_MARGIN + row for row in rows[:-1])
-        place = min(max(column, end), room - cell_len(note))
-        if place >= end:
-            yield f"{_MARGIN}{rows[-1]}{' ' * (place - end + 4)}{note}"
+    for place, (line, rows, note, end) in enumerate(zip(lines, texts, notes, ends, strict=True)):
+        # Matrices need air, and so does a new train of thought.
+        if place and (len(rows[0]) + len(texts[place - 1][-1]) > 2 or line.apart):
+            yield ""
+        start, last = min(max(column, end), room - cell_len(note)), rows[-1]
+        if start >= end:
+            middle = last[len(last) // 2]
+            last[len(last) // 2] = middle + " " * (start + 4 - cell_len(middle)) + note
+        elif note:
+            last += [" " * (width - cell_len(text)) + text for text in _filled(note.split(), room)]
+        yield from (_MARGIN + text for row in rows for text in row)
+
+
+def _formulas(display: Display, width: int) -> Iterator[list[list[str]]]:
+    """Each line as its rows, and each row as lines of text. The signs are aligned where that leaves room."""
+    sides = [_STACKING.sides(line.statement) for line in display.lines]
+    lefts = [0 if line.continues else _width(left) for line, (left, _, _) in zip(display.lines, sides, strict=True)]
+    rights = max(_width(right) for _, _, right in sides)
+    aligned = max(lefts) <= width / 5 or max(lefts) + rights <= width * 0.7
+    margin = max(lefts) + 1 if aligned else 2
+    for place, (line, (left, sign, right)) in enumerate(zip(display.lines, sides, strict=True)):
+        leads = any(later.continues for later in display.lines[place + 1 : place + 2])
+        if line.continues:
+            rows = [f"{' ' * margin}{sign} {right}"]
+        elif leads and not aligned:
+            rows = [left, f"{' ' * margin}{sign} {right}"]
         else:
-            yield _MARGIN + rows[-1]
-            yield from (" " * (width - cell_len(text)) + text for text in _filled(note.split(), room) if note)
+            rows = [f"{' ' * (margin - 1 - lefts[place]) * aligned}{left} {sign} {right}"]
+        yield [_stacked(piece) for row in rows for piece in _broken(row, " " * (margin + 4), width)]
 
 
-def _chain(chain: Sequence[Line], width: int) -> Iterator[tuple[Line, list[str]]]:
-    first = PLAIN.sides(chain[0].statement)[0]
-    hangs = len(chain) > 1 and cell_len(first) > width / 4
-    margin = " " * (2 if hangs else min(cell_len(first), width // 4) + 1)
-    for line in chain:
-        _, sign, right = PLAIN.sides(line.statement)
-        start = margin if line.continues or hangs else f"{first} "
-        rows = [first] * (hangs and not line.continues) + [f"{start}{sign} {right}"]
-        yield line, [piece for row in rows for piece in _broken(row, margin + "    ", width)]
+class _Stacking(PlainPrinter):
+    """Marks out a matrix with control characters, for `_stacked` to draw. Its cells are printed on one line."""
+
+    def matrix(self, term: Matrix) -> Piece:
+        if len(term.rows) == 1:
+            return PLAIN.matrix(term)
+        cells = "\x1e".join("\x1f".join(PLAIN(cell) for cell in row) for row in term.rows)
+        return Piece("\x02" + cells.replace(" ", "\0") + "\x02")
+
+
+_STACKING = _Stacking()
+
+
+def _stacked(row: str) -> list[str]:
+    blocks = [_drawn(text) if place % 2 else [text] for place, text in enumerate(row.split("\x02"))]
+    height = max(map(len, blocks))
+    lines = [""] * height
+    for block in blocks:
+        blank = [" " * cell_len(block[0])] * ((height - len(block)) // 2)
+        lines = [line + piece for line, piece in zip(lines, [*blank, *block, *blank], strict=True)]
+    return lines
+
+
+def _drawn(marked: str) -> list[str]:
+    """An odd number of lines, so that the formula round it has a middle one."""
+    rows = [row.replace("\0", " ").split("\x1f") for row in marked.split("\x1e")]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    if len(rows) % 2 == 0:
+        rows = [spaced for row in rows for spaced in ([""] * len(row), row)][1:]
+    texts = [
+        "  ".join(cell.center(wide + len(cell) - cell_len(cell)) for cell, wide in zip(row, widths, strict=True))
+        for row in rows
+    ]
+    return [f"⎡{texts[0]}⎤", *[f"⎢{text}⎥" for text in texts[1:-1]], f"⎣{texts[-1]}⎦"]
+
+
+def _width(row: str) -> int:
+    return cell_len(_stacked(row)[0])
 
 
 def _broken(row: str, indent: str, width: int) -> list[str]:
     """Before the last sign that fits, of those that are inside the fewest brackets."""
-    if cell_len(row) <= width:
+    if _width(row) <= width:
         return [row]
-    places = [
-        (sum(map(row[: sign.start()].count, "([")) - sum(map(row[: sign.start()].count, ")]")), -sign.start())
-        for sign in re.finditer(r" [−+=/] |(?<=;) |(?<=[\])]) (?=[\[(])", row)
-        if width / 3 + len(indent) / 2 < cell_len(row[: sign.start()]) <= width
-    ]
-    if not places:
+    starts = [row[: sign.start()] for sign in re.finditer(r" [−+=/] |(?<=[\x02)]) (?=[\x02(])", row)]
+    fitting = [start for start in starts if len(indent) + 8 < _width(start) <= width]
+    if not fitting:
         return [row]
-    place = -min(places)[1]
-    return [row[:place], *_broken(indent + row[place + 1 :], indent, width)]
+    start = min(reversed(fitting), key=lambda text: text.count("(") - text.count(")") + 2 * (_width(text) < width / 3))
+    return [start, *_broken(indent + row[len(start) + 1 :], indent, width)]
 
 
 def _table(grid: Grid, width: int) -> Iterator[str]:

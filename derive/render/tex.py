@@ -23,6 +23,7 @@ from derive.steps import Listing, Typeset
 FRAGMENT, ARTICLE = Page(32.6), Page(42.6)
 _SIZES = {1.0: "", SMALL: r"\small", SMALLER: r"\footnotesize", SMALLEST: r"\scriptsize", TINY: r"\tiny"}
 _TYPEWRITER = 0.53
+_TALL = re.compile(r"\\(?:sum|frac)")
 _TABLE_HEIGHT = 30.0
 
 
@@ -30,7 +31,7 @@ def fragment(outline: Outline) -> str:
     body = "\n\n".join(_chapter(each, outline, FRAGMENT, in_fragment=True) for each in outline.chapters)
     packages = "amsmath, amssymb and kotex" if needs_kotex(body) else "amsmath and amssymb"
     pictures = " Load graphicx to see the figures." * bool(outline.pictures)
-    opening = r"\begingroup\allowdisplaybreaks\emergencystretch=4em"
+    opening = r"\begingroup\allowdisplaybreaks\emergencystretch=4em\jot=5pt"
     return f"% Needs {packages}.{pictures}\n{opening}\n{body}\n\\par\\endgroup\n"
 
 
@@ -116,9 +117,9 @@ class Setter:
             text += f"  {row.left}{' ' * bool(row.left)}&{' ' * (not row.left)}{row.right}{beside}{tag}"
             if reason and arrangement.beneath:
                 text += " \\\\*\n" + rf"  & \qquad {reason}" + r" \notag" * numbered
-            # A page may end between two lines, and inside one only if that is very long.
-            held = 0 if row.ends_line or held == 3 else held + 1
-            text += " \\\\*\n" if held else " \\\\\n"
+            # A page may end between two lines of a long display, and inside a line only if that is very long.
+            held = 0 if (row.ends_line and len(arrangement.rows) > 3) or held == 3 else held + 1
+            text += r" \\" + "*" * bool(held) + "[1.5ex]" * row.spaced + "\n"
         name = "align" if numbered else "align*"
         body = re.sub(r" \\\\\*?\n$", "", text).replace("  & =", "  &=")
         display = f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
@@ -131,7 +132,14 @@ class Setter:
         if not row.reason:
             return ""
         style = self.reason_style if arrangement.scale == 1 else self.reason_style.rpartition("\\")[0]
-        text = f"{style} {self.words(row.reason)}".lstrip()
+        # Within a display, \text would set a sum or a fraction at full size.
+        small = [
+            run._replace(latex=rf"\textstyle {run.latex}")
+            if isinstance(run, Maths) and _TALL.search(run.latex)
+            else run
+            for run in row.reason
+        ]
+        text = f"{style} {self.words(tuple(small))}".lstrip()
         if words_width(row.reason) * self.page.reason_size * arrangement.scale > arrangement.reason_width + 0.01:
             text = rf"\parbox{{{arrangement.reason_width / arrangement.scale:.1f}em}}{{\raggedright{text}}}"
         return rf"\text{{{text}}}"

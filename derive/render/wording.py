@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from derive.options import TEXTS, Options
 from derive.render import particles
-from derive.render.latex import latex, latex_printer
+from derive.render.latex import latex_printer
 from derive.render.plain import plain, plain_name
 from derive.steps import Membership, Phrase, Reference, Value
 from derive.terms import ONE, Definition, Relation, Term
@@ -41,6 +41,8 @@ Words = tuple[str | Maths | Number, ...]
 """A string in it is always plain text, whatever it holds."""
 
 _SLOT = re.compile(rf"\$([^$]+)\$({particles.PARTICLE.pattern})?|\{{(\w+)\}}({particles.PARTICLE.pattern})?")
+_COLUMN = re.compile(r"(?:^|(?<== ))\\begin\{.matrix\} ((?:(?!\\end)[^&])*) \\end\{.matrix\}$")
+_NEW_ROW = re.compile(r" \\\\\S* ")
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
@@ -88,7 +90,9 @@ class Wording:
         return (Maths(value, self._latex(value), plain(value)),)
 
     def _latex(self, item: Term | Relation | Definition) -> str:
-        return latex(item, transpose=self.options.transpose, bold=self.options.bold, inline=True)
+        printer = latex_printer(self.options.transpose, self.options.bold, "inline")
+        # A column would push the lines of its paragraph apart, so it lies on its side.
+        return _COLUMN.sub(lambda found: f"({_NEW_ROW.sub(', ', found[1])}){printer.transpose}", printer(item))
 
     def _membership(self, term: Term) -> Maths:
         rows, columns = term.shape
@@ -127,7 +131,7 @@ class Wording:
         return _merged([*runs, template[position:]])
 
     def _fixed(self, source: str) -> Maths:
-        sign = latex_printer(self.options.transpose, False, True).transpose
+        sign = latex_printer(self.options.transpose, False).transpose
         return Maths(None, source.replace(r"^{\top}", sign).replace(r"^\top", sign), plain_name(source))
 
     def _ending(self, run: str | Maths | Number) -> particles.Ending | None:

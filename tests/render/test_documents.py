@@ -32,9 +32,9 @@ def title_of(derivation):
 
 
 def test_a_chain_has_one_idea_a_line_and_its_reason_beside_it(specimen):
-    rows = [row for row in specimen.latex().split("\n") if "&=" in row]
+    rows = [row for row in specimen.latex().split("\n") if "&&" in row]
     assert len(rows) == 3
-    assert rows[1] == r"  &= \sum_{i=1}^{n} 2 (y_i - w x_i - b)(-x_i) && \text{\small chain rule} \notag \\"
+    assert rows[1] == r"  & \quad = \sum_{i=1}^{n} 2 (y_i - w x_i - b)(-x_i) && \text{\small chain rule} \notag \\"
 
 
 def test_the_short_version_joins_a_chain_and_its_reasons(specimen, monkeypatch):
