@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from derive.errors import InputError
 
@@ -31,19 +31,19 @@ def open_sheets(path: Path, encoding: str, sheet: str | None) -> list[Sheet]:
     if sheet is not None:
         raise InputError("--sheet is for workbooks, and this is a text file")
     try:
-        text = path.read_text(encoding=encoding).lstrip("\ufeff")
+        lines = io.StringIO(path.read_text(encoding=encoding).lstrip("\ufeff")).readlines()
     except LookupError:
         raise InputError(f"there is no encoding called {encoding!r}") from None
     except UnicodeError:
         raise InputError(
             f"this is not {encoding} text; name its encoding, such as --encoding cp949 (Korean Excel), cp1252 or utf-16"
         ) from None
-    return [Sheet(partial(_text_rows, text, delimiter), delimiter=delimiter) for delimiter in _DELIMITERS]
+    return [Sheet(partial(_text_rows, lines, delimiter), delimiter=delimiter) for delimiter in _DELIMITERS]
 
 
-def _text_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def _text_rows(lines: list[str], delimiter: str) -> Iterator[list[str]]:
     # Without `strict`, a quote that is never closed would swallow the rows after it.
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     done = 0
     try:
         for row in reader:
@@ -59,7 +59,9 @@ def _workbook_sheets(path: Path, wanted: str | None) -> list[Sheet]:
             names = [name for name in book.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
             if not names:
                 raise InputError(f"there is no sheet {wanted!r}; the sheets are {', '.join(book.sheet_names)}")
-            grids = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            # Unless errors are preserved, a row of #N/A would pass for an empty one.
+            grids = {sheet.name: sheet.to_python(skip_empty_area=False, preserve_errors=True) for sheet in sheets}
     except CalamineError as error:
         raise InputError(f"this cannot be opened as a workbook ({error})") from None
     return [Sheet(partial(_grid_rows, grid), name=name) for name, grid in grids.items()]
@@ -72,6 +74,6 @@ def _grid_rows(grid: Sequence[Sequence[object]]) -> Iterator[list[str]]:
 def _as_text(cell: object) -> str:
     """A number becomes the decimal that was typed, with no decimal mark, so that no convention can misread it."""
     if not isinstance(cell, float):
-        return str(cell)
+        return cell.value if isinstance(cell, CellError) else str(cell)
     sign, digits, exponent = Decimal(repr(cell).removesuffix(".0")).as_tuple()
     return "-" * sign + "".join(map(str, digits)) + (f"e{exponent}" if exponent else "")
