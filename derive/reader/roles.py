@@ -108,7 +108,8 @@ class Roles(Usage):
         averaged = {use.name.text for use in self.uses if use.binder and use.binder.kind == "bar"}
         for (name, axis), limits in ranges.items():
             # In a claim, x₀ can be a further point. A function's argument, a vector and a mean need a first entry.
-            renumbered = not self.has_claims or name in self.whole or self.data[name] == 2
+            is_whole = (name in self.whole or self.data[name] == 2) and len({upper for _, upper in limits}) == 1
+            renumbered = is_whole or not self.has_claims
             if any(lower.text == "0" for lower, _ in limits) and (
                 renumbered or (name in averaged and len(limits) == 1)
             ):

@@ -147,7 +147,7 @@ class Usage:
         elif kind == "num":
             self.sizes.update(dict.fromkeys(filter(str.isalpha, node.sub)))
         elif kind == "sum":
-            self.bound.add(node.text)
+            self.bound |= {node.text} - {""}
             self.sums.append(node)
             self._visit(args[0], "", node, given)
             self._note_sizes(() if node.sub else args[1:3])

@@ -1,0 +1,226 @@
+"""What a document has said so far: shapes, definitions and equations, and which of them bear on a relation.
+
+Names are redefined as notes go on, so nothing here is taken for certain: it offers settings to try.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.notes.sides import CONSTANTS, names_in, stem
+from derive.reader.statements import Line
+from derive.reader.syntax import Node, branch, unbracketed
+from derive.reader.usage import head_of
+
+ZERO = Node("num", 0, "0")
+_PARAMETER = re.compile(r"(\\hat\{)?([abw]|\\(alpha|beta|theta))\}?(_\d)?(\^\{\*\})?")
+MAX_DEFINITIONS = 16
+RECENT_EQUATIONS = 12
+"""How far back a step may lean on an equation."""
+_NOISE = frozenset(
+    (r"\varepsilon", r"\epsilon", "e", "u", r"\hat{\varepsilon}", r"\hat{\epsilon}", r"\hat{e}", r"\hat{u}", "r")
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """A declaration, a definition or an equation, and the line that it stands on."""
+
+    node: Node
+    line: int
+    implied: bool = False
+    """Whether it is only a derivative that the author may go on to set to zero."""
+
+    @staticmethod
+    def of(left: Node, sign: str, right: Node, line: int, fact: bool = False) -> Statement:
+        return Statement(branch("chain", 0, left, right, text=sign, sub="fact" if fact else ""), line)
+
+    @cached_property
+    def for_reader(self) -> Line:
+        return Line(self.node, f"statement {id(self)}")
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(names_in(self.node))
+
+    @cached_property
+    def needs(self) -> Counter[str]:
+        """The names in a definition's body."""
+        return names_in(self.node.args[1])
+
+    @cached_property
+    def has_derivative(self) -> bool:
+        return any(part.kind == "derivative" for part in self.node.walk())
+
+    @cached_property
+    def as_fact(self) -> Statement:
+        return replace(self, node=replace(self.node, sub="fact", text="=" if self.node.text == "≔" else self.node.text))
+
+    def with_hats(self, names: Iterable[str]) -> Statement:
+        """With β̂ for β, where `names` has only the former: authors put the hat on without a word."""
+        wanted = set(names)
+
+        def hatted(node: Node) -> Node:
+            if node.kind != "name":
+                return node.having(*map(hatted, node.args)) if node.args else node
+            for marked in (replace(node, text=rf"\hat{{{node.text}}}"), replace(node, sup="*")):
+                if stem(node) not in wanted and stem(marked) in wanted - self.names and node.text not in "xyXY":
+                    return marked
+            return node
+
+        marks = [name for name in wanted - self.names if "hat" in name or "*" in name]
+        return replace(self, node=hatted(self.node)) if marks else self
+
+
+def defined_name(node: Node) -> str:
+    """The name that `node` defines if it stands before =, or nothing."""
+    if node.kind == "pow" and node.args[1].text == "2" and node.args[0].kind == "name":
+        name = node.args[0]
+        return stem(name) if name.sub or name.text in ("R", "r", "s", "S", r"\sigma", r"\hat{\sigma}", r"\chi") else ""
+    head = head_of(node)
+    if head is None or head.text == "I":
+        return ""
+    return stem(head)
+
+
+class Knowledge:
+    def __init__(self) -> None:
+        self.shapes: dict[str, Statement] = {}
+        self.standing: dict[Node, Statement] = {}
+        """Signs, symmetries and whatever is given outright."""
+        self.definitions: dict[str, list[Statement]] = defaultdict(list)
+        self.upcoming: dict[str, deque[Statement]] = defaultdict(deque)
+        self.equations: deque[Statement] = deque(maxlen=RECENT_EQUATIONS)
+        self.variables: set[str] = set()
+        """What the document differentiates by, and the arguments of its losses."""
+        self.values: set[str] = set()
+        """The names that occur other than before a bracket."""
+        self.designs: set[str] = set()
+        """The X of XᵀX."""
+        self.habits: set[str] = set()
+        """The assumptions that the words have mentioned: see `prose.habits`."""
+
+    def notice(self, side: Node) -> None:
+        """Notes how a side, anywhere in the document, uses its names."""
+        called = set()
+        for part in side.walk():
+            if part.kind == "call":
+                called |= {id(name) for name in part.args[0].walk()}
+            elif part.kind == "derivative":
+                self.variables.update(names_in(part.args[1]))
+                called.add(id(unbracketed(part.args[0])))
+            elif part.kind == "name" and id(part) not in called and part is not side:
+                self.values.add(part.spelled)
+        self.designs |= grams(side)
+
+    def declare(self, line: Node, number: int, trusted: bool = False) -> None:
+        """Takes a statement in the reader's own form: a membership, or a chain with one sign."""
+        statement = Statement(line, number)
+        if line.kind == "member":
+            for name in line.args[:-1]:
+                self.shapes[name.spelled] = Statement(line.having(name, line.args[-1]), number)
+        elif (
+            trusted
+            and line.kind == "chain"
+            and line.text in "=≔"
+            and (name := defined_name(line.args[0]))
+            and name not in statement.needs
+            and line.args[0].kind != "bar"
+        ):
+            self.define(name, statement)
+        else:
+            self.standing.pop(line, None)
+            self.standing[line] = statement if line.kind != "chain" else statement.as_fact
+
+    def define(self, name: str, definition: Statement) -> None:
+        self.definitions[name] = [
+            *[old for old in self.definitions[name][-3:] if old.node != definition.node],
+            definition,
+        ]
+
+    def is_parameter(self, name: str) -> bool:
+        return name in self.variables or bool(_PARAMETER.fullmatch(name))
+
+    def versions(self, name: str) -> list[Statement]:
+        """The definitions of a name: the one in force, then the next, then older ones."""
+        earlier = self.definitions.get(name, [])[::-1]
+        later = [self.upcoming[name][0]] if self.upcoming.get(name) else []
+        return earlier[:1] + later + earlier[1:]
+
+    def definition(self, name: str, present: Iterable[str]) -> Statement | None:
+        found = self.versions(name)
+        if name in ("y", "Y"):
+            # y = wx + b is the line and not the data. y = Xβ + ε is of use only where ε is.
+            found = [each for each in found if each.needs.keys() & _NOISE & set(present)]
+        return found[0] if found else None
+
+    def unfolding(self, left: Iterable[str], right: Iterable[str], keep: Iterable[str] = ()) -> list[Statement]:
+        """The definitions that it takes for two sides to speak of the same names."""
+        sides, chosen, kept = [set(left), set(right)], [], set(keep)
+        present = sides[0] | sides[1]
+        while len(chosen) < MAX_DEFINITIONS:
+            lonely = [
+                (name, found)
+                for name in sorted(sides[0] ^ sides[1])
+                if name not in kept and (found := self.definition(name, present))
+            ]
+            if not lonely:
+                break
+            # What is defined in terms of the others goes first; values and data go last.
+            name, found = max(
+                lonely,
+                key=lambda each: (
+                    not any(each[0] in other.needs for _, other in lonely),
+                    each[0] not in self.variables,
+                    len(each[1].needs),
+                ),
+            )
+            chosen.append(found)
+            kept.add(name)
+            for names in sides:
+                if name in names:
+                    names.remove(name)
+                    names.update(found.needs)
+        return chosen
+
+    def closure(self, names: Iterable[str], keep: Iterable[str] = (), values: bool = False) -> list[Statement]:
+        """Every definition that the names lead to. `values` admits those that only give a number."""
+        present, kept = set(names), set(keep)
+        pending, chosen = sorted(present), []
+        while pending and len(chosen) < MAX_DEFINITIONS:
+            name = pending.pop(0)
+            found = None if name in kept else self.definition(name, present)
+            kept.add(name)
+            if found and (values or found.needs):
+                chosen.append(found)
+                arguments = names_in(found.node.args[0]).keys() - present
+                pending += [need for need in found.needs if need not in arguments]
+        return chosen
+
+    def related(self, names: Iterable[str]) -> list[Statement]:
+        """The recent equations that share a name, the latest first."""
+        wanted = set(names) - CONSTANTS
+        adapted = [equation.with_hats(wanted) for equation in reversed(self.equations)]
+        return [equation for equation in adapted if equation.names & wanted]
+
+    def background(self, names: set[str], shapes: bool) -> list[Statement]:
+        """The shapes and the standing facts that are about these names alone."""
+        declared = [self.shapes[name] for name in sorted(names & self.shapes.keys())] if shapes else []
+        recent = list(self.standing.values())[-50:]
+        return declared + [fact for fact in recent if fact.names - CONSTANTS <= names and fact.names & names]
+
+
+def grams(node: Node) -> set[str]:
+    """The capitals that occur as XᵀX, perhaps with a matrix between."""
+    found = set()
+    for product in node.walk():
+        factors: Sequence[Node] = product.args if product.kind == "mul" else ()
+        for k, factor in enumerate(factors):
+            if factor.kind in ("transpose", "prime") and (name := factor.args[0].spelled) in ("X", "A", r"\Phi", "Z"):
+                following = [each.args[0] if each.kind == "call" else each for each in factors[k + 1 : k + 3]]
+                found |= {name} & {each.spelled for each in following}
+    return found

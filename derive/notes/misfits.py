@@ -1,0 +1,111 @@
+"""Decides whether shapes that do not fit are a mistake: a missing transpose, or factors in the wrong order.
+
+Authors add numbers to vectors, take x_i as a row and use a letter again, so a misfit alone proves nothing. One small
+change must make a step provable, or else make a formula in XᵀX, or in declared matrices, fit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from derive import terms as t
+from derive.notes import prose
+from derive.notes.attempts import Attempt, Attempts, Setting
+from derive.notes.knowledge import grams
+from derive.notes.repairs import Mistake
+from derive.notes.sides import CONSTANTS
+from derive.reader.syntax import Node, branch
+from derive.reader.usage import has_index_letter
+from derive.terms import ONE
+
+MAX_CHANGES = 40
+
+
+def misfit(attempts: Attempts, settings: Sequence[Setting]) -> Mistake | None:
+    link = attempts.link
+    if not link.can_be_wrong:
+        return None
+    fallback = None
+    for setting in settings:
+        attempt = attempts.attempt(setting)
+        if attempt is None or attempt.fits or not attempt.definitions_fit:
+            continue
+        if any(other.fits for other in attempts.readings(setting)):
+            return None
+        is_plain = _is_plain(attempts, attempt)
+        if not (is_plain or link.is_step):
+            continue
+        for words, on_left, mended in _mended(attempts, setting):
+            side = mended.claim.left if on_left else mended.claim.right
+            mistake = Mistake(attempt, f"{words}, to get {side}", on_left)
+            if mended.quick and mended.claim.left != mended.claim.right:
+                return mistake
+            fallback = fallback or (mistake if is_plain else None)
+        if is_plain and _inverts_a_design(attempt):
+            fallback = fallback or Mistake(attempt)
+    return fallback
+
+
+def _is_plain(attempts: Attempts, attempt: Attempt) -> bool:
+    """Whether the line is about whole matrices whose shapes are beyond doubt."""
+    link, declared = attempts.link, attempts.knowledge.shapes.keys()
+    parts = [part for side in (attempt.claim.left, attempt.claim.right) for part in side.walk()]
+    operands = [part for part in attempt.claim.right.walk() if isinstance(part, t.Derivative)]
+    if any(isinstance(part, t.Entry | t.Matrix) for part in parts) or operands or prose.speaks_of_square(link.formula):
+        return False
+    oblong = {p.name for p in parts if isinstance(p, t.Sym) and ONE not in p.shape and not p.shape.is_square}
+    if oblong & (grams(link.left.node) | grams(link.right.node)):
+        return True
+    return bool(oblong) and link.formula.display and not link.has_derivative and link.names - CONSTANTS <= declared
+
+
+def _inverts_a_design(attempt: Attempt) -> bool:
+    powers = [
+        part for side in (attempt.claim.left, attempt.claim.right) for part in side.walk() if isinstance(part, t.Pow)
+    ]
+    return any(
+        isinstance(p.base, t.Sym) and not p.base.shape.is_square and t.number_in(p.exponent) == -1 for p in powers
+    )
+
+
+def _mended(attempts: Attempts, setting: Setting) -> Iterator[tuple[str, bool, Attempt]]:
+    link = attempts.link
+    for on_left in (False,) if link.left_is_sound else (False, True):
+        for words, node in sorted(
+            islice(_changes((link.left if on_left else link.right).node), MAX_CHANGES),
+            key=lambda change: change[0].startswith("put"),
+        ):
+            attempt = attempts.attempt(setting, (node, link.right.node) if on_left else (link.left.node, node))
+            if attempt and attempt.fits:
+                yield words, on_left, attempt
+
+
+def _changes(node: Node) -> Iterator[tuple[str, Node]]:
+    if has_index_letter(node.args[0] if node.kind in ("transpose", "prime") else node):
+        return
+    if node.kind in ("transpose", "prime"):
+        yield f"do not transpose {_named(node.args[0])}", node.args[0]
+        if node.args[0].kind == "name":
+            return
+    elif node.kind in ("name", "group") and node.text not in CONSTANTS:
+        yield f"transpose {_named(node)}", branch("transpose", node.at, node, text="⊤")
+    elif node.kind == "call":
+        yield from _changes(branch("mul", node.at, *node.args))
+        return
+    for k, arg in enumerate(node.args[:1] if node.kind in ("sum", "derivative", "pow", "bar") else node.args):
+        for words, new in _changes(arg):
+            yield words, node.having(*node.args[:k], new, *node.args[k + 1 :])
+    for k in range(1, len(node.args)) if node.kind == "mul" else ():
+        first, second = node.args[k - 1 : k + 1]
+        if "num" not in (first.kind, second.kind):
+            yield (
+                f"put {_named(second)} before {_named(first)}",
+                node.having(*node.args[: k - 1], second, first, *node.args[k + 1 :]),
+            )
+
+
+def _named(node: Node) -> str:
+    if node.kind in ("transpose", "prime") and node.args[0].spelled:
+        return f"{t.Sym(node.args[0].spelled)}ᵀ"
+    return str(t.Sym(node.spelled)) if node.spelled else "the bracket"

@@ -1,0 +1,197 @@
+"""Decides whether a link that could not be proved is a mistake. A false alarm is worse than a miss.
+
+The kernel's counterexample is never enough, as the line may be a condition, or lean on something said in words.
+There must also be one small change that makes it provable, or else the line must be a step of a chain in plain
+symbols. Then it must survive the `defence`.
+"""
+
+from __future__ import annotations
+
+import re
+
+from derive import terms as t
+from derive.errors import InputError
+from derive.kernel import Status, unfold
+from derive.notes import prose
+from derive.notes.attempts import Attempt, Attempts, Setting
+from derive.notes.defence import DATA, excuse
+from derive.notes.knowledge import defined_name
+from derive.notes.repairs import Mistake, Repair, find_repair
+from derive.notes.sides import CONSTANTS
+from derive.reader.syntax import Node
+
+_PLAIN = re.compile(r"[a-dmnNptv-zXYi-l]|(\\hat\{)?([abw]|\\(alpha|beta|theta))\}?(_\d|\^\{\*\})?|\\(lambda|eta|mu)")
+"""The names that stand for any data or any parameter. Others, such as e, ŷ or H, may have a meaning given in words."""
+_SLIPS = ("sign", "factor", "square", "transpose", "inverse", "order")
+_ANY_CHANGE = (*_SLIPS, "data", "letter", "term")
+_TELLING = frozenset(("sum", "bar", "transpose", "prime", "derivative", "norm", "matrix"))
+
+
+class Inquiry:
+    """If it finds no mistake, `confirmed` is a reading in which the line holds, or `reason` says why it stays open."""
+
+    def __init__(self, attempts: Attempts) -> None:
+        self.attempts, self.link = attempts, attempts.link
+        self.redefines = self.link.first and bool(defined_name(self.link.left.node))
+        self.reason = ""
+        self.confirmed: Attempt | None = None
+        self._names: dict[Setting, tuple[set[str], set[str]] | None] = {}
+
+    def mistake(self) -> Mistake | None:
+        link, attempts = self.link, self.attempts
+        suspected = None
+        solving = (
+            []
+            if link.is_step
+            else [each for each in attempts.by_premises if len(each.premises) + len(each.definitions) <= 2]
+        )
+        for setting in attempts.by_definitions + solving:
+            attempt = attempts.attempt(setting)
+            if attempt is None or not attempt.fits or not self._is_closed(attempt):
+                continue
+            verdict = attempt.thorough
+            if verdict.status in (Status.PROVED, Status.TESTED):
+                self.confirmed = attempt
+                return None
+            self.reason = (
+                verdict.reason or "it is no identity, but may be a condition or rest on something said in words"
+            )
+            is_value = (link.left.is_numeric or link.right.is_numeric) and not (link.zeroed and setting.premises)
+            if not verdict.witness or not link.can_be_wrong or is_value:
+                continue
+            kinds = _ANY_CHANGE if link.is_step else _SLIPS
+            repair = find_repair(
+                verdict, attempt.context, kinds, left_too=not link.left_is_sound and not self.redefines
+            )
+            mistake = Mistake(attempt, str(repair or ""), bool(repair and repair.on_left))
+            if repair and self._is_evidence(repair, setting):
+                return self._unless_excused(mistake, explained=True)
+            if not (repair and repair.overall) and self._is_plain_step(attempt):
+                suspected = suspected or mistake
+        return suspected and self._unless_excused(suspected, explained=False)
+
+    def _unless_excused(self, mistake: Mistake, explained: bool) -> Mistake | None:
+        found = excuse(self.attempts, mistake.attempt, explained)
+        if isinstance(found, Attempt):
+            self.confirmed = found
+        elif found:
+            self.reason = found
+        return None if found else mistake
+
+    def _unfolded_names(self, attempt: Attempt) -> tuple[set[str], set[str]] | None:
+        if attempt.setting not in self._names:
+            try:
+                names = self._names_of(attempt.claim.left, attempt), self._names_of(attempt.claim.right, attempt)
+                self._names[attempt.setting] = names
+            except InputError as error:
+                self.reason, self._names[attempt.setting] = str(error), None
+        return self._names[attempt.setting]
+
+    @staticmethod
+    def _names_of(side: t.Term, attempt: Attempt) -> set[str]:
+        """A derivative loses the names that do not matter to it, so those of its operand count."""
+        if not attempt.context.definitions and not any(
+            isinstance(part, t.Derivative | t.Apply) for part in side.walk()
+        ):
+            return {symbol.name for symbol in side.free}
+        unfolded = unfold(side, attempt.context)
+        if call := next((part for part in unfolded.walk() if isinstance(part, t.Apply)), None):
+            raise InputError(f"the function {t.Sym(call.name)} is not defined in a formula")
+        names = {symbol.name for symbol in unfolded.free}
+        for part in side.walk():
+            if isinstance(part, t.Derivative) and not isinstance(part.body, t.Derivative):
+                inner = {symbol.name for symbol in unfold(part.body, attempt.context).free}
+                loose = [name for name in inner if not _PLAIN.fullmatch(name) and not name[0].isupper()]
+                if loose or not {symbol.name for symbol in part.variable.free} - CONSTANTS <= inner:
+                    raise InputError(f"it is not clear how {part.body} depends on {part.variable}")
+                names |= inner
+        return names
+
+    def _lonely(self, attempt: Attempt) -> set[str] | None:
+        """The names that one side has and the other lacks; with premises, those that the premises lack."""
+        names = self._unfolded_names(attempt)
+        if names is None:
+            return None
+        left, right = names
+        if attempt.setting.premises:
+            sides = [side for fact in attempt.context.facts for side in (fact.left, fact.right)]
+            bodies = [definition.body for definition in attempt.context.definitions]
+            return (left | right) - {symbol.name for side in sides + bodies for symbol in side.free} - CONSTANTS
+        if "derivative" in self.link.left.kinds and "derivative" not in self.link.right.kinds:
+            return right - left - CONSTANTS
+        return (left ^ right) - CONSTANTS
+
+    def _is_closed(self, attempt: Attempt) -> bool:
+        """Whether nothing in the line is waiting for a definition."""
+        lonely = self._lonely(attempt)
+        if lonely is None or any(not definition.needs for definition in attempt.setting.definitions):
+            return False
+        if _mixes_points_and_data(attempt):
+            self.reason = "one side seems to be about one point, and the other about all the data"
+            return False
+        loose = sorted(name for name in lonely if not (self.link.is_step and _PLAIN.fullmatch(name)))
+        if loose and not attempt.setting.premises:
+            self.reason = f"{t.Sym(loose[0])} is on one side only, and may be defined in words or elsewhere"
+        return not loose
+
+    def _is_evidence(self, repair: Repair, setting: Setting) -> bool:
+        """Whether the change is too small, and fits too well, for the line to be meant as it stands."""
+        link, change = self.link, repair.change
+        names = {symbol.name for part in change.parts for symbol in part.free} - CONSTANTS
+        if change.kind == "term" or (change.kind in ("data", "letter") and not (names and names <= DATA)):
+            return False
+        if change.kind == "factor" and prose.drops_terms(link.formula):
+            return False
+        if link.is_step:
+            # In ∂E/∂w = … = 0 a factor may have been divided out, but then the 2 would be gone.
+            divided_out = link.zeroed and repair.overall
+            return not divided_out or (change.kind == "sign" and link.first and _has_factor_two(link.right.node))
+        kinds = link.left.kinds | link.right.kinds
+        is_algebra = len(link.names) > 1 and "pow" in kinds and not setting.premises and not self.redefines
+        if not (kinds & _TELLING or is_algebra) or prose.is_hypothesis(link.formula):
+            return False
+        if self.redefines and not setting.premises:
+            return not repair.overall and self._is_no_new_definition(repair)
+        return repair.claim.left != repair.claim.right
+
+    def _is_no_new_definition(self, repair: Repair) -> bool:
+        """A loss may gain a factor or lose its square on purpose, but hardly a sign, or the 2 of its cross term."""
+        kind, right = repair.change.kind, self.link.right.node
+        if kind == "factor" and t.num(2) in repair.change.parts and right.kind == "add" and len(right.args) > 2:
+            return True
+        name = defined_name(self.link.left.node)
+        is_estimate = "hat" in name or name in self.attempts.knowledge.variables
+        return kind in ("sign", "transpose", "order") or (kind in ("square", "inverse") and is_estimate)
+
+    def _is_plain_step(self, attempt: Attempt) -> bool:
+        """Whether a counterexample is enough, as nothing in the line can have a meaning that was missed."""
+        link, names = self.link, self._unfolded_names(attempt)
+        if not link.is_step or link.zeroed or names is None or prose.drops_terms(link.formula):
+            return False
+        symbols = names[0] | names[1]
+        for declaration in self.attempts.knowledge.shapes.values():
+            # tr I_p = n is wrong only if n and p are known to be two sizes.
+            sizes = {part.spelled for part in declaration.node.args[-1].walk()} - {""}
+            if len(sizes) == 2 and sizes == symbols | {part.sub for part in link.left.node.walk()} - {""}:
+                return True
+        is_about_sizes = not symbols - CONSTANTS - {"p", "d"} or (
+            not names[1] - CONSTANTS - {"p", "d"} and "function" in link.left.kinds
+        )
+        return not is_about_sizes and all(map(_PLAIN.fullmatch, symbols)) and not self._lonely(attempt)
+
+
+def _mixes_points_and_data(attempt: Attempt) -> bool:
+    """Authors drop the Σ, or the index, "for a single example"."""
+    sides = attempt.claim.left, attempt.claim.right
+    bodies = [each.body for each in attempt.context.definitions if not isinstance(each.head, t.Entry)]
+    loose = [{symbol.name for symbol in side.free if symbol.shape == t.SCALAR} & set("ijkl") for side in sides]
+    local = {part for each in attempt.context.definitions for part in each.head.parts}
+    data = {s for term in (*sides, *bodies) for s in term.free - (set() if term in sides else local) if s.name in DATA}
+    return (loose[0] != loose[1] and not attempt.setting.premises) or len({s.name for s in data}) < len(data)
+
+
+def _has_factor_two(node: Node) -> bool:
+    if node.kind in ("sum", "div"):
+        return _has_factor_two(node.args[0])
+    inner = node.args if node.kind in ("neg", "mul", "dot", "group", "add") else ()
+    return (node.kind, node.text) == ("num", "2") or any(map(_has_factor_two, inner))

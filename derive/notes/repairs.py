@@ -1,0 +1,208 @@
+"""Looks for one small change that makes a refuted line provable: a sign, a factor, a square, a transpose.
+
+Such a change is the best evidence that a line is a slip, and not an equation that the author means.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from derive import terms as t
+from derive.errors import InputError
+from derive.kernel import Verdict, evaluate, judge
+from derive.notes.arithmetic import with_part
+from derive.notes.attempts import Attempt
+from derive.terms import SCALAR, Context, Misfit, Relation, Term
+
+MAX_CHANGES = 400
+MAX_PROOFS = 12
+_TWO = t.num(2)
+
+
+class Change(NamedTuple):
+    """`kind` is sign, factor, square, inverse, transpose, order, data, letter or term."""
+
+    kind: str
+    words: str
+    parts: tuple[Term, ...]
+    result: Term
+    side: Term = t.NOUGHT
+
+
+class Repair(NamedTuple):
+    change: Change
+    claim: Relation
+    on_left: bool
+
+    @property
+    def overall(self) -> bool:
+        """Whether the whole side is only scaled."""
+        return self.change.kind in ("sign", "factor") and _core(self.change.result) == _core(self.change.side)
+
+    def __str__(self) -> str:
+        return f"{self.change.words.format(*self.change.parts)}, to get {self.change.result}"
+
+
+class Mistake(NamedTuple):
+    """The reading that is refuted, the change that mends it, and whether that is on the left of the sign."""
+
+    attempt: Attempt
+    repair: str = ""
+    on_left: bool = False
+
+
+def find_repair(verdict: Verdict, context: Context, kinds: Sequence[str], left_too: bool) -> Repair | None:
+    """The first change of these kinds that is provable. Only those that mend the counterexample are put to proof."""
+    assert verdict.witness
+    claim, candidates = verdict.claim, _Changes(verdict.claim, context)
+    values = {name: value for name, value in verdict.witness.values if isinstance(name, t.Sym)}
+    proofs = 0
+    changes = [
+        (change._replace(side=side), side is claim.left)
+        for side in (claim.right, claim.left)[: 1 + left_too]
+        for change in islice(candidates.of(side, whole=True), MAX_CHANGES)
+        if change.kind in kinds
+    ]
+    targets = {True: _value(claim.right, values, context), False: _value(claim.left, values, context)}
+    # A side is rarely wrong as a whole, so the right side's slips come first, then the left side's, then the rest.
+    for change, on_left in sorted(
+        changes, key=lambda each: (kinds.index(each[0].kind) > 5, each[1], kinds.index(each[0].kind))
+    ):
+        target = targets[on_left]
+        if _fits(change.result, change.side) and (target is None or _value(change.result, values, context) == target):
+            repaired = replace(claim, left=change.result) if on_left else replace(claim, right=change.result)
+            if judge(repaired, context, search=False):
+                return Repair(change, repaired, on_left)
+            proofs += 1
+            if proofs > MAX_PROOFS:
+                break
+    return None
+
+
+def _core(term: Term) -> list[Term]:
+    """The factors of a term that are no constants."""
+    if isinstance(term, t.Neg | t.Mul | t.Div):
+        return [piece for part in term.parts for piece in _core(part)]
+    if isinstance(term, t.Sum):
+        return [t.Sum(t.mul(*_core(term.body)), term.index, term.lower, term.upper)]
+    return [term] if term.free - {t.Sym(name) for name in "nmN"} else []
+
+
+def _value(term: Term, values: Mapping[t.Sym, Term], context: Context) -> Term | None:
+    try:
+        return evaluate(term, values, context)
+    except InputError:
+        return None
+
+
+def _fits(first: Term, second: Term) -> bool:
+    try:
+        return first.shape == second.shape
+    except Misfit:
+        return False
+
+
+def _is_number(term: Term) -> bool:
+    return _fits(term, t.UNITY)
+
+
+class _Changes:
+    def __init__(self, claim: Relation, context: Context) -> None:
+        bodies = [definition.body for definition in context.definitions]
+        parts = [part for term in (claim.left, claim.right, *bodies) for part in term.walk()]
+        self.counts = list(
+            dict.fromkeys(p.upper for p in parts if isinstance(p, t.Binder) and isinstance(p.upper, t.Sym))
+        )
+        self.entries = list(dict.fromkeys(p for p in parts if isinstance(p, t.Entry)))
+        self.letters = sorted(
+            claim.left.free | claim.right.free | {t.count(p.size) for p in parts if isinstance(p, t.Identity)}, key=str
+        )
+
+    def of(self, term: Term, whole: bool = False) -> Iterator[Change]:
+        """`whole` says that the term is a side, a term of a sum or a summand, and so can take a sign or a factor."""
+        yield from self._here(term, whole)
+        children = (
+            term.parts[:1]
+            if isinstance(term, t.Binder | t.Derivative | t.Pow)
+            else ()
+            if isinstance(term, t.Entry)
+            else term.parts
+        )
+        if isinstance(term, t.Pow) and isinstance(term.base, t.Const):
+            children = term.parts
+        for place, child in enumerate(children):
+            for change in self.of(
+                child,
+                whole=isinstance(term, t.Add | t.Matrix | t.Div | t.Call) or (place == 1 and isinstance(term, t.Pow)),
+            ):
+                if not (isinstance(term, t.Transpose) and change.result == t.Transpose(child)):
+                    yield change._replace(result=_with_part(term, place, change.result))
+
+    def _here(self, term: Term, whole: bool) -> Iterator[Change]:
+        shown = term.arg if isinstance(term, t.Neg) else term
+        if whole or isinstance(term, t.Neg):
+            yield Change("sign", "change the sign of {}", (shown,), t.neg(term))
+        if whole:
+            for factor in (_TWO, *self.counts[:2]):
+                yield Change("factor", "multiply {} by {}", (shown, factor), t.mul(factor, term))
+                if not isinstance(shown, t.Mul) or factor not in shown.factors:
+                    yield Change("factor", "divide {} by {}", (shown, factor), t.mul(t.div(t.UNITY, factor), term))
+        match term:
+            case t.Num(value) if value.denominator == 1:
+                for other in {value + 1, max(value - 1, 1), 2 * value} - {value}:
+                    yield Change("factor", "write {} for {}", (t.num(other), term), t.num(other))
+            case t.Pow(base, exponent) if t.number_in(exponent) == -1:
+                yield Change("inverse", "do not invert {}", (base,), base)
+            case t.Pow(base, exponent) if _is_number(base) and (power := t.number_in(exponent)):
+                for other in {power - 1, power + 1} - {0}:
+                    yield Change("square", "write {} for {}", (t.power(base, other), term), t.power(base, other))
+            case t.Transpose(arg):
+                yield Change("transpose", "do not transpose {}", (arg,), arg)
+            case t.Mul(factors):
+                yield from self._in_product(factors)
+            case t.Add(terms):
+                for k, each in enumerate(terms):
+                    yield Change("term", "leave out {}", (each,), t.add(*terms[:k], *terms[k + 1 :]))
+            case t.Sum(body, index):
+                for entry in self.entries:
+                    if index in entry.free:
+                        yield Change(
+                            "data", "multiply the summand by {}", (entry,), replace(term, body=t.mul(body, entry))
+                        )
+        if isinstance(term, t.Sym | t.Entry | t.Binder | t.Add | t.Norm) and _is_number(term):
+            yield Change("square", "square {}", (term,), t.power(term, 2))
+        elif isinstance(term, t.Sym | t.Add | t.Matrix | t.Mul) and not _is_number(term):
+            yield Change("transpose", "transpose {}", (term,), t.Transpose(term))
+            if _fits(term, t.Transpose(term)):
+                yield Change("inverse", "invert {}", (term,), t.inverse(term))
+        yield from self._letters(term)
+
+    def _in_product(self, factors: tuple[Term, ...]) -> Iterator[Change]:
+        for k, factor in enumerate(factors):
+            rest = t.mul(*factors[:k], *factors[k + 1 :])
+            if not factor.free or factor in self.counts:
+                yield Change("factor", "leave out the factor {}", (factor,), rest)
+            elif isinstance(factor, t.Entry | t.Mean):
+                yield Change("data", "leave out the factor {}", (factor,), rest)
+            if k and not _is_number(factor) and not _is_number(factors[k - 1]):
+                swapped = t.Mul((*factors[: k - 1], factor, factors[k - 1], *factors[k + 1 :]))
+                yield Change("order", "put {} before {}", (factor, factors[k - 1]), swapped)
+
+    def _letters(self, term: Term) -> Iterator[Change]:
+        others: list[Term] = []
+        if isinstance(term, t.Sym) and term.shape == SCALAR:
+            others = [letter for letter in self.letters if letter.shape == SCALAR]
+        elif isinstance(term, t.Entry):
+            others = [replace(term, base=entry.base) for entry in self.entries if entry.base.shape == term.base.shape]
+        for other in dict.fromkeys(others):
+            if other != term:
+                yield Change("letter", "write {} for {}", (other, term), other)
+
+
+def _with_part(term: Term, place: int, new: Term) -> Term:
+    if isinstance(term, t.Mul):
+        return t.mul(*term.factors[:place], new, *term.factors[place + 1 :])
+    return with_part(term, place, new)

@@ -1,0 +1,114 @@
+"""One side of a relation: its readings, and the names in it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property, lru_cache
+
+from derive.notes.sources import Excerpt, Place
+from derive.reader.statements import parse
+from derive.reader.syntax import Node, Reading, Unreadable, unbracketed
+from derive.reader.usage import has_index_letter, positions
+
+# A sum that leaves its own index behind it was meant to run on, so that reading comes first.
+_FIRST = Reading(sums="index", slash="beside")
+_OTHERS = (
+    ("sum", Reading(slash="beside")),
+    ("sum", Reading(sums="side", slash="beside")),
+    ("derivative function", Reading(sums="index", operators="factor", slash="beside")),
+    ("derivative", Reading(sums="index", operators="side", slash="beside")),
+    ("derivative", Reading(sums="side", operators="side", slash="beside")),
+    ("div", Reading(sums="index", slash="under")),
+)
+_RANDOM = re.compile(r"(\\mathrm\{)?([Vv]ar|[Cc]ov|[Cc]orr?|Pr|E|V|P|p|se|SE|[Bb]ias)\}?|\\mathcal\{[NO]\}|[NOo]")
+CONSTANTS = frozenset(("n", "m", "N", "I", r"\pi", *"ijkl"))
+"""Names that may stand on one side only, though nothing defines them."""
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, reading: Reading) -> Node | Unreadable:
+    try:
+        lines = parse(
+            text, reading, names=re.findall(r"(?<![\\A-Za-z{])(?:[Cc]ost|[Ll]oss|[Ee]rror|slope|intercept)", text)
+        )
+    except Unreadable as error:
+        return error
+    return lines[0].node if len(lines) == 1 else Unreadable("this is more than one formula", 0)
+
+
+def stem(name: Node) -> str:
+    """The name without its index: x for x_i and x^{(i)}, but β_0 and S_xx as they are."""
+    found = positions(name.sub) if name.sub else None
+    if name.kind != "name" or not has_index_letter(name) or name.text in CONSTANTS:
+        return name.spelled
+    return name.text if not name.sub or (found and all(place.letter for place in found)) else name.spelled
+
+
+def names_in(node: Node) -> Counter[str]:
+    """How often each name occurs. The limits of sums do not count."""
+    found: Counter[str] = Counter()
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if part.kind == "name":
+            found["I" if part.text == "I" else stem(part)] += 1
+        is_euler = part.kind == "pow" and part.args[0].spelled == "e" and part.args[1].kind != "num"
+        pending += part.args[:1] if part.kind == "sum" else part.args[is_euler:]
+    return found
+
+
+class Side:
+    def __init__(self, excerpt: Excerpt) -> None:
+        self.excerpt = excerpt
+        self.text = excerpt.text.strip()
+
+    @cached_property
+    def _first(self) -> Node | Unreadable:
+        return _parsed(self.text, _FIRST)
+
+    @property
+    def place(self) -> Place:
+        return self.excerpt.place(len(self.excerpt.text) - len(self.excerpt.text.lstrip()))
+
+    @property
+    def problem(self) -> str:
+        """Why it cannot be read, if it cannot."""
+        return self._first.problem if isinstance(self._first, Unreadable) else ""
+
+    @cached_property
+    def node(self) -> Node:
+        return Node("none", 0) if isinstance(self._first, Unreadable) else unbracketed(self._first)
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return frozenset(part.kind for part in self.node.walk())
+
+    @cached_property
+    def forms(self) -> tuple[Node, ...]:
+        """Each reasonable reading, the likeliest first."""
+        others = [_parsed(self.text, reading) for kinds, reading in _OTHERS if self.kinds & set(kinds.split())]
+        return tuple(dict.fromkeys([self.node, *[unbracketed(node) for node in others if isinstance(node, Node)]]))
+
+    @cached_property
+    def names(self) -> Counter[str]:
+        return names_in(self.node)
+
+    @property
+    def is_zero(self) -> bool:
+        """Whether it is 0, or a vector of zeros."""
+        return not self.names and {part.text for part in self.node.walk() if part.kind == "num"} == {"0"}
+
+    @property
+    def is_numeric(self) -> bool:
+        return not self.problem and not self.names.keys() - {r"\pi"} and "dots" not in self.kinds
+
+    @cached_property
+    def is_random(self) -> bool:
+        """Whether it seems to hold an expectation, a variance or a probability."""
+        calls = [part for part in self.node.walk() if part.kind == "call"]
+        return any(
+            _RANDOM.fullmatch(call.args[0].text)
+            and (call.args[0].text != "E" or call.args[1].text == "[" or call.args[0].font)
+            for call in calls
+        )
