@@ -100,6 +100,7 @@ class _Newton:
     derivative: Field
     stuck: Ending | None
     shortest: float = np.inf
+    farthest: float = 0.0
 
     def advance(self, iterates: list[Floats]) -> Floats | Ending:
         x, last = iterates[-1], _last_step(iterates)
@@ -117,10 +118,10 @@ class _Newton:
             return self.stuck
         else:
             step = np.linalg.solve(jacobian, -value)
-        stalled = len(iterates) > 1 and 0.99 * self.shortest <= length(step) <= 4 * self.shortest
+        stalled = 0.99 * self.shortest <= length(step) <= min(4 * self.shortest, 2e-3 * self.farthest)
         if stalled and within_noise(self.function, self.derivative, x, step) and is_isolated(self.function, x, step):
             return Ending.CONVERGED
-        self.shortest = min(self.shortest, length(step))
+        self.shortest, self.farthest = min(self.shortest, length(step)), max(self.farthest, length(x))
         return self._snapped(x + step, iterates)
 
     def _snapped(self, x: Floats, iterates: list[Floats]) -> Floats:

@@ -62,14 +62,15 @@ def classify(gradient: Field, hessian: Field, x: Floats, last_step: Floats) -> S
     """The kind of the stationary point that x approximates.
 
     The second-derivative test counts only if the Hessian holds steady over the points that x could stand for: just
-    beside 0, x³ has a positive second derivative.
+    beside the origin, x³ + y³ has a positive definite one.
     """
-    doubt = np.clip(10 * last_step, -1e-3 * np.abs(x), 1e-3 * np.abs(x)) if last_step.any() else 1e-7 * x
-    doubt = np.where(np.abs(x) < 10 * np.abs(last_step), np.copysign(3 * x, last_step), doubt)
+    if len(x) == 1:
+        return _by_slopes(gradient, hessian, x)
+    # Rounding blurs a degenerate point over some five digits, and a coordinate as small as the step may really be 0.
+    size, reach = np.abs(x), 10 * np.abs(last_step)
+    doubt = np.copysign(np.where(size < reach, 3 * size, np.clip(reach, 1e-5 * size, 1e-3 * size)), last_step)
     here, *beside = (_curvatures(hessian(point)) for point in (x, x + doubt, x - doubt))
     signs = [int(sign) if all(sign == other[j] for other in beside) else 0 for j, sign in enumerate(here)]
-    if len(x) == 1 and not (signs[0] and _is_steady(hessian, x, doubt)):
-        return _by_slopes(gradient, x)
     if min(signs) < 0 < max(signs):
         return Stationary.SADDLE
     if not all(signs) or not _is_steady(hessian, x, doubt):
@@ -93,10 +94,20 @@ def _is_steady(hessian: Field, x: Floats, doubt: Floats) -> bool:
     return all(np.abs(ratio - 1).max() < 0.5 for ratio in ratios)
 
 
-def _by_slopes(gradient: Field, x: Floats) -> Stationary:
-    """In one variable the slopes on either side settle what the second derivative cannot."""
-    size = length(x) if length(x) > 1e-4 else 1.0
-    seen = {tuple(np.sign([gradient(x - size * gap)[0], gradient(x + size * gap)[0]])) for gap in (1e-3, 3e-3, 1e-2)}
-    kinds = {(-1, 1): Stationary.MINIMUM, (1, -1): Stationary.MAXIMUM}
-    kinds |= {(1, 1): Stationary.SADDLE, (-1, -1): Stationary.SADDLE}
-    return kinds.get(seen.pop(), Stationary.UNDETERMINED) if len(seen) == 1 else Stationary.UNDETERMINED
+def _by_slopes(gradient: Field, hessian: Field, x: Floats) -> Stationary:
+    """In one variable the slopes on either side settle what the second derivative cannot.
+
+    They are read at the least distance h where f′ is like a power hᵐ, so that f′/(h f″) is steady at 1/m. Nearer is
+    rounding noise, and farther may be past the next stationary point.
+    """
+    for gap in (1e-14 * length(x) or 1e-40) * 3.0 ** np.arange(100):
+        offsets = gap * np.array([-1, 1, -1.7, 1.7])
+        slopes = np.array([gradient(x + offset)[0] for offset in offsets])
+        shares = slopes / offsets / [hessian(x + offset)[0, 0] for offset in offsets]
+        if 0 < shares.max() < min(1.15 * shares.min(), 4):
+            if (slopes[0] > 0) == (slopes[1] > 0):
+                return Stationary.SADDLE
+            return Stationary.MINIMUM if slopes[1] > 0 else Stationary.MAXIMUM
+        if gap > max(length(x), 1.0):
+            break
+    return Stationary.UNDETERMINED

@@ -154,6 +154,37 @@ def test_kind_of_stationary_point(functions, start, kind):
     assert (trace.converged, trace.kind) == (True, kind)
 
 
+def test_kinds_at_multiple_roots_of_the_derivative_on_any_scale():
+    random, undetermined = np.random.RandomState(0), 0
+    for _ in range(60):
+        scale = 10.0 ** random.choice([-6, 0, 9])
+        roots, orders = 0.37 * scale * random.choice(np.arange(-8, 9), 3, replace=False), random.randint(1, 4, 3)
+        slope = Polynomial.fromroots(np.repeat(roots, orders))
+        trace = newton_minimum(slope.integ(), slope, slope.deriv(), 5 * scale * random.normal())
+        j = np.abs(roots - trace.solution).argmin()
+        rising = np.prod(np.sign(roots[j] - np.delete(roots, j)) ** np.delete(orders, j)) > 0
+        assert trace.kind in ("saddle" if orders[j] == 2 else "minimum" if rising else "maximum", "undetermined")
+        undetermined += trace.kind == "undetermined"
+    assert undetermined <= 2
+
+
+def test_separable_logistic_data_has_no_minimum():
+    def run(x):
+        def chance(w):
+            return 1 / (1 + np.exp(-x @ w))
+
+        y = x[:, 0] > 0
+        return newton_minimum(
+            lambda w: (np.logaddexp(0, x @ w) - y * (x @ w)).sum(),
+            lambda w: x.T @ (chance(w) - y),
+            lambda w: x.T * chance(w) * (1 - chance(w)) @ x,
+            np.zeros(3),
+            max_steps=80,
+        )
+
+    assert not any(run(x).converged for x in np.random.RandomState(0).normal(size=(15, 50, 3)))
+
+
 def test_newton_can_fail_on_a_convex_function():
     hyperbola = lambda x: np.sqrt(1 + x * x), lambda x: x / np.sqrt(1 + x * x), lambda x: (1 + x * x) ** -1.5
     assert [newton_minimum(*hyperbola, start).ending for start in (0.9, 1, 1.1)] == ["converged", "cycling", "diverged"]
