@@ -77,7 +77,7 @@ class Step(Shown):
     label: str = ""
 
     def __repr__(self) -> str:
-        return f"{self.relation!r}    [{self.verdict.status}: {' '.join(repr(self.reason).split())}]"
+        return f"{self.relation!r}    [{self.verdict.status}: {' '.join(repr(Paragraph(self.reason)).split())}]"
 
 
 @dataclass(frozen=True, repr=False)

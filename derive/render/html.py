@@ -13,7 +13,7 @@ from derive.render.templating import filled
 from derive.render.wording import Maths, Number, Wording, Words, as_plain
 from derive.steps import Listing, Typeset
 
-PAGE = Page(44.0, reason_size=0.85)
+PAGE = Page(41.0, reason_size=0.85, is_tex=False)
 
 
 def html(outline: Outline, drawing: Callable[[Picture], str]) -> str:
@@ -83,10 +83,10 @@ class _Writer:
             reason = f'<span class="reason">{self.words(row.reason)}</span>' if row.reason else ""
             number = f'<span class="number" id="{self.key}-{row.number}">({row.number})</span>' if row.number else ""
             right = mathml("{}" * bool(re.match(r"[=:<>]|\\(?:[gln]e|succ)", row.right)) + row.right, True)
-            cells = [reason, number][:: -1 if arrangement.beneath else 1]
+            cells = [reason, number][:: -1 if arrangement.crowded else 1]
             rows.append(f'<span class="left">{left}</span><span class="right">{right}</span>{"".join(cells)}')
             rows += ['<span class="space"></span>'] * row.spaced
-        kinds = "display" + " beneath" * arrangement.beneath + " false" * false
+        kinds = "display" + " beneath" * arrangement.crowded + " false" * false
         size = f' style="font-size: {arrangement.scale:.0%}"' if arrangement.scale < 1 else ""
         return "\n".join([f'<div class="{kinds}"{size}>', *rows, "</div>"])
 

@@ -25,13 +25,18 @@ _REASON_COLUMNS = (15.0, 12.0, 9.5, 7.0)
 
 @dataclass(frozen=True)
 class Page:
-    """`reason_size` is that of the type of reasons. Where they cannot be wrapped, they go beneath their lines."""
+    """`reason_size` is that of the type of reasons. Only TeX can tuck one in beside a short line of a wide display."""
 
     width: float
     height: float = 40.0
     """No line should be taller."""
     reason_size: float = SMALL
     wraps_reasons: bool = True
+    is_tex: bool = True
+
+    def reasons_at(self, scale: float) -> float:
+        """Their size beside formulas at that scale. Beside small formulas they are no smaller still."""
+        return self.reason_size if scale == 1 else 1.0
 
 
 @dataclass(frozen=True)
@@ -45,31 +50,28 @@ class Row:
     label: str = ""
     ends_line: bool = False
     spaced: bool = False
-    """Has extra space below it."""
+    """Has extra space after it."""
+    below: bool = False
+    """Its reason is on a row of its own."""
 
 
 @dataclass(frozen=True)
 class Arrangement:
-    """Reasons wider than `reason_width` are wrapped to it. They are `beneath` their lines, or else beside them."""
+    """Reasons have a column of their own unless it is `crowded`. They wrap at `reason_width`, before scaling."""
 
     rows: tuple[Row, ...]
     reason_width: float = 0.0
-    beneath: bool = False
+    crowded: bool = False
     scale: float = 1.0
     cost: float = 0.0
 
     def height(self, page: Page) -> float:
-        total = 0.0
+        total, size = 0.0, page.reasons_at(self.scale)
         for row in self.rows:
             left, right = measure(row.left), measure(row.right)
             formula = max(left.height, right.height, 0.7 * LEADING) + max(left.depth, right.depth, 0.3 * LEADING)
-            width = self.reason_width / page.reason_size / self.scale
-            reason = words_height(row.reason, width + 0.01, LEADING) * page.reason_size if row.reason else 0.0
-            total += (
-                0.6
-                + 0.65 * row.spaced
-                + (formula + reason + 0.4 * bool(reason) if self.beneath else max(formula, reason))
-            )
+            reason = words_height(row.reason, self.reason_width / size + 0.01, LEADING) * size if row.reason else 0.0
+            total += 0.6 + 0.65 * row.spaced + (formula + reason + 0.6 if row.below else max(formula, reason))
         return total * self.scale
 
 
@@ -94,7 +96,7 @@ def arrange(display: Display, options: Options, page: Page) -> list[Arrangement]
 def arrange_formula(source: str, page: Page) -> Arrangement:
     """A formula that is LaTeX already."""
     for scale in SCALES:
-        if lines := broken(source, page.width / scale - 0.5):
+        if lines := broken(source, page.width / scale * (1 if scale == 1 else 0.96) - 0.5):
             return Arrangement(tuple(_indented("", lines.lines)), scale=scale)
     return Arrangement((Row("", source),), scale=min(SCALES))
 
@@ -108,7 +110,7 @@ def _best(lines: _Sides, page: Page) -> Arrangement:
         if best and best.cost <= price:
             break
         for choice in _choices(lines, page, scale):
-            cost = choice.cost + price + 4 * max(0.0, _tallest_line(choice, page) - page.height)
+            cost = choice.cost + price * (1 + len(lines) / 8) + 4 * max(0.0, _tallest_line(choice, page) - page.height)
             if best is None or cost < best.cost:
                 best = replace(choice, cost=cost)
             if not choice.cost:
@@ -127,21 +129,34 @@ def _tallest_line(arrangement: Arrangement, page: Page) -> float:
 
 def _choices(lines: _Sides, page: Page, scale: float) -> Iterator[Arrangement]:
     room = (page.width - 0.3 - _NUMBER * any(line.number for line, _ in lines)) / scale
+    # Exponents shrink less than the type that they are in.
+    room *= 1 if scale == 1 else 0.96
     reasons = [line.reason for line, _ in lines if line.reason]
-    widths = [words_width(reason) * page.reason_size for reason in reasons]
+    widths = [words_width(reason) * page.reasons_at(scale) for reason in reasons]
     natural = max(widths, default=0.0)
-    narrowest = max(map(longest_word, reasons), default=0.0) * page.reason_size
+    narrowest = max(map(longest_word, reasons), default=0.0) * page.reasons_at(scale)
     columns = [natural, *[each for each in _REASON_COLUMNS if narrowest <= each < natural and page.wraps_reasons]]
     for column in columns:
         wrapping = sum(0.45 * (width // column) ** 1.5 for width in widths if width > column)
         for hanging in (False, True):
             if found := _rows(lines, room - (column + _GAP if reasons else 0), hanging):
-                yield Arrangement(found[0], column * scale, False, scale, found[1] + wrapping)
+                yield Arrangement(found[0], column, False, scale, found[1] + wrapping)
     for hanging in (False, True) if reasons else ():
-        if found := _rows(lines, room, hanging):
-            column = room - INDENT - max(measure(row.left).width for row in found[0])
-            if column >= min(natural, max(narrowest, 12.0)) or hanging:
-                yield Arrangement(found[0], column * scale, True, scale, found[1] + 1.0 + 1.3 * len(reasons))
+        if found := _rows(lines, room - 1, hanging):
+            yield _without_column(*found, page, scale)
+
+
+def _without_column(rows: Sequence[Row], cost: float, page: Page, scale: float) -> Arrangement:
+    """Reasons end where the widest formula does. Each is beside its line if that is short, and otherwise below it."""
+    # Measures err on the large side, and here that is the unsafe one.
+    edge = 0.92 * max(measure(row.right).width for row in rows)
+
+    def placed(row: Row) -> Row:
+        needed = measure(row.right).width + _GAP + words_width(row.reason) * page.reasons_at(scale)
+        return replace(row, below=bool(row.reason) and (needed > edge or not page.is_tex))
+
+    rows = tuple(map(placed, rows))
+    return Arrangement(rows, max(edge, 12.0), True, scale, cost + 1.0 + 1.3 * sum(row.below for row in rows))
 
 
 def _rows(lines: _Sides, room: float, hanging: bool) -> tuple[tuple[Row, ...], float] | None:
@@ -164,7 +179,7 @@ def _rows(lines: _Sides, room: float, hanging: bool) -> tuple[tuple[Row, ...], f
                 return None
             rows += _indented(before, found.lines)
             cost += found.cost
-        cost += 0.6 * (len(pieces) - 1)
+        cost += (0.6 if measure(left).width > 4 else 2.5) * (len(pieces) - 1)
         spaced = following is not None and following.apart
         rows[-1] = Row(rows[-1].left, rows[-1].right, line.reason, line.number, line.label, True, spaced)
     return tuple(rows), cost

@@ -14,11 +14,12 @@ from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture
 from derive.render.wording import Maths, Wording, Words, as_plain
 from derive.steps import Listing, Typeset
 
-PAGE = Page(44.0, reason_size=1.0, wraps_reasons=False)
+PAGE = Page(44.0, reason_size=1.0, wraps_reasons=False, is_tex=False)
 _RESPELLED = {
     r"\,": r"\thinspace ",
     r"\;": r"\ ",
     r"\!": "",
+    r"\dfrac": r"\frac",
     r"\{": r"\lbrace ",
     r"\}": r"\rbrace ",
     r"\|": r"\Vert ",
@@ -98,13 +99,13 @@ def _maths(source: str, inline: bool = False) -> str:
 
 def _aligned(arrangement: Arrangement) -> str:
     rows = []
-    beside = not arrangement.beneath and any(row.reason for row in arrangement.rows)
+    beside = not arrangement.crowded and any(row.reason for row in arrangement.rows)
     for row in arrangement.rows:
-        text = f"{_maths(row.left)} &{' ' * (row.right[0] != '=')}{_maths(row.right)}".lstrip()
+        text = f"{_maths(row.left)} &{' ' * (row.right[0] not in ':=')}{_maths(row.right)}".lstrip()
         if beside and (row.reason or row.number):
             text += f" && {_reason(row.reason)}".rstrip()
         rows.append(text + (rf" && \text{{({row.number})}}" if row.number else ""))
-        if row.reason and arrangement.beneath:
+        if row.below:
             rows.append(rf"& \qquad {_reason(row.reason)}")
     body = " \\\\\n".join(rows)
     return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
@@ -115,7 +116,7 @@ def _reason(words: Words) -> str:
     pieces = []
     for run in words:
         if isinstance(run, Maths):
-            pieces.append(rf"{{\textstyle {_maths(run.latex, inline=True)}}}")
+            pieces.append(f"{{{_maths(run.small, inline=True)}}}")
         else:
             # No escape for these signs works in all three renderers, so their wide forms stand in.
             text = re.sub(r"[\\{}$%&#_^~*<>`]", lambda sign: chr(ord(sign[0]) + 0xFEE0), as_plain((run,)))

@@ -36,7 +36,7 @@ Unit = Prose | Display | Set
 def slides(outline: Outline) -> str:
     frames: list[str] = []
     for chapter in outline.chapters:
-        setter = Setter(chapter.key, outline.options, SLIDE, reason_style=r"\color{reason}\footnotesize")
+        setter = Setter(chapter.key, outline.options, SLIDE, reason_colour=r"\color{reason}")
         if outline.is_booklet:
             title = setter.words(chapter.title)
             divider = rf"\centering\LARGE\structure{{{title}}}\par"
@@ -149,7 +149,7 @@ def _parting(before: Unit, after: Unit) -> float:
         return 0.0
     if isinstance(before, Prose):
         return 2.5
-    return 0.6 if isinstance(after, Display) else 0.1
+    return 0.1 if isinstance(after, Set) else 0.3 if after.lines[0].apart else 1.1
 
 
 def _from_first_side(chain: Sequence[Line]) -> Iterator[Line]:

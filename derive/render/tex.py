@@ -23,7 +23,6 @@ from derive.steps import Listing, Typeset
 FRAGMENT, ARTICLE = Page(32.6), Page(42.6)
 _SIZES = {1.0: "", SMALL: r"\small", SMALLER: r"\footnotesize", SMALLEST: r"\scriptsize", TINY: r"\tiny"}
 _TYPEWRITER = 0.53
-_TALL = re.compile(r"\\(?:sum|frac)")
 _TABLE_HEIGHT = 30.0
 
 
@@ -68,7 +67,7 @@ class Setter:
     options: Options
     page: Page
     in_fragment: bool = False
-    reason_style: str = r"\small"
+    reason_colour: str = ""
 
     def items(self, items: tuple[Item, ...]) -> str:
         """A display belongs to the paragraph round it, so no empty line comes between them."""
@@ -113,15 +112,15 @@ class Setter:
         for row in arrangement.rows:
             tag = rf" \label{{{self._label(row.label)}}}" if row.number else r" \notag" * numbered
             reason = self._reason(row, arrangement)
-            beside = f" && {reason}" if reason and not arrangement.beneath else ""
-            text += f"  {row.left}{' ' * bool(row.left)}&{' ' * (not row.left)}{row.right}{beside}{tag}"
-            if reason and arrangement.beneath:
-                text += " \\\\*\n" + rf"  & \qquad {reason}" + r" \notag" * numbered
+            beside = f" && {reason}" if reason and not row.below else ""
+            text += f"  {row.left}{' ' * bool(row.left)}&{' ' * (row.right[0] not in ':=')}{row.right}{beside}{tag}"
+            if row.below:
+                text += " \\\\*\n" + f"  & && {reason}" + r" \notag" * numbered
             # A page may end between two lines of a long display, and inside a line only if that is very long.
             held = 0 if (row.ends_line and len(arrangement.rows) > 3) or held == 3 else held + 1
             text += r" \\" + "*" * bool(held) + "[1.5ex]" * row.spaced + "\n"
         name = "align" if numbered else "align*"
-        body = re.sub(r" \\\\\*?\n$", "", text).replace("  & =", "  &=")
+        body = re.sub(r" \\\\\*?\n$", "", text)
         display = f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
         if arrangement.scale == 1:
             return display
@@ -131,18 +130,16 @@ class Setter:
     def _reason(self, row: Row, arrangement: Arrangement) -> str:
         if not row.reason:
             return ""
-        style = self.reason_style if arrangement.scale == 1 else self.reason_style.rpartition("\\")[0]
-        # Within a display, \text would set a sum or a fraction at full size.
-        small = [
-            run._replace(latex=rf"\textstyle {run.latex}")
-            if isinstance(run, Maths) and _TALL.search(run.latex)
-            else run
-            for run in row.reason
-        ]
-        text = f"{style} {self.words(tuple(small))}".lstrip()
-        if words_width(row.reason) * self.page.reason_size * arrangement.scale > arrangement.reason_width + 0.01:
-            text = rf"\parbox{{{arrangement.reason_width / arrangement.scale:.1f}em}}{{\raggedright{text}}}"
-        return rf"\text{{{text}}}"
+        size = self.page.reasons_at(arrangement.scale)
+        small = [run._replace(latex=run.small) if isinstance(run, Maths) else run for run in row.reason]
+        text = f"{self.reason_colour}{_SIZES[size]}{' ' * (size < 1)}{self.words(tuple(small))}"
+        wraps = words_width(row.reason) * size > arrangement.reason_width + 0.01
+        if wraps:
+            text = rf"\parbox{{{arrangement.reason_width:.1f}em}}{{\raggedright {text}}}"
+        if arrangement.crowded:
+            return rf"\mbox{{\llap{{{text}}}}}"
+        # \text tries its box in the sizes of scripts too, where a word may not fit.
+        return rf"\{'mbox' if wraps else 'text'}{{{text}}}"
 
     def table(self, table: FittedGrid) -> str:
         grid = table.grid

@@ -28,6 +28,11 @@ class Maths(NamedTuple):
     latex: str
     plain: str
 
+    @property
+    def small(self) -> str:
+        """For a reason within a display, where a sum or a fraction would otherwise be set at full size."""
+        return r"\textstyle " * bool(re.search(r"\\(?:sum|frac)", self.latex)) + self.latex
+
 
 class Number(NamedTuple):
     """A reference to a line. `particle` follows it in Korean, and fits `number`."""

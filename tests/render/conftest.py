@@ -1,6 +1,7 @@
 """Derivations built by hand, so that the documents are tested apart from the rules that make real ones."""
 
 import shutil
+from functools import reduce
 
 import pytest
 
@@ -13,11 +14,8 @@ HOSTILE = r"50% of a_b & #1 {x} ~^ \input{/nowhere} <script>alert(1)</script> $5
 
 
 def words(*values):
-    """A phrase that says just these values, in any language."""
-    text = values[0]
-    for value in values[1:]:
-        text = phrase("document.sentences", first=text, second=value)
-    return phrase("document.sentences", first=text, second="")
+    """Says just these values, in any language."""
+    return reduce(lambda first, second: phrase("document.sentences", first=first, second=second), values)
 
 
 def chain(formula, *reasons, label="", main=None):

@@ -27,10 +27,6 @@ class Page(HTMLParser):
         self.text += data
 
 
-def title_of(derivation):
-    return dict(derivation.title.values)["first"]
-
-
 def test_a_chain_has_one_idea_a_line_and_its_reason_beside_it(specimen):
     rows = [row for row in specimen.latex().split("\n") if "&&" in row]
     assert len(rows) == 3
@@ -41,7 +37,7 @@ def test_the_short_version_joins_a_chain_and_its_reasons(specimen, monkeypatch):
     monkeypatch.setenv("COLUMNS", "111")
     short = text(specimen, depth="main")
     assert "∂/∂w Σᵢ (yᵢ − w xᵢ − b)² = −2 Σᵢ xᵢ (yᵢ − w xᵢ − b)" in short
-    assert re.search("term by term ?; chain rule ?; take the constant out", short)
+    assert "term by term; chain rule; take the constant out" in short
     assert "See" not in short
     assert "Only the main ones are shown." in short
 
@@ -84,7 +80,7 @@ def test_a_web_page_loads_nothing_and_keeps_text_as_text(awkward):
     assert not {"script", "link", "img", "merror"} & set(page.tags)
     assert all(value.startswith("#") for name, value in page.attributes if name.endswith(("href", "src")))
     assert all(address.startswith(("#", '"data:')) for address in re.findall(r"url\((.*?)\)", source))
-    assert title_of(awkward) in page.text
+    assert awkward.title in page.text
     ids = [value for name, value in page.attributes if name == "id"]
     assert len(ids) == len(set(ids))
 
@@ -92,7 +88,7 @@ def test_a_web_page_loads_nothing_and_keeps_text_as_text(awkward):
 def test_markdown_keeps_text_as_text(awkward):
     page = Page(MarkdownIt("commonmark").enable("table").use(dollarmath_plugin).render(awkward.markdown()))
     assert not {"script", "em"} & set(page.tags)
-    assert page.text.count(title_of(awkward)) == 5
+    assert page.text.count(awkward.title) == 5
 
 
 def test_markdown_formulas_survive_a_renderer_that_knows_no_mathematics(awkward):
