@@ -65,7 +65,7 @@ def classify(gradient: Field, hessian: Field, x: Floats, last_step: Floats) -> S
     beside the origin, x³ + y³ has a positive definite one.
     """
     if len(x) == 1:
-        return _by_slopes(gradient, hessian, x)
+        return _by_slopes(gradient, hessian, x, last_step)
     # Rounding blurs a degenerate point over some five digits, and a coordinate as small as the step may really be 0.
     size, reach = np.abs(x), 10 * np.abs(last_step)
     doubt = np.copysign(np.where(size < reach, 3 * size, np.clip(reach, 1e-5 * size, 1e-3 * size)), last_step)
@@ -94,20 +94,20 @@ def _is_steady(hessian: Field, x: Floats, doubt: Floats) -> bool:
     return all(np.abs(ratio - 1).max() < 0.5 for ratio in ratios)
 
 
-def _by_slopes(gradient: Field, hessian: Field, x: Floats) -> Stationary:
+def _by_slopes(gradient: Field, hessian: Field, x: Floats, last_step: Floats) -> Stationary:
     """In one variable the slopes on either side settle what the second derivative cannot.
 
     They are read at the least distance h where f′ is like a power hᵐ, so that f′/(h f″) is steady at 1/m. Nearer is
     rounding noise, and farther may be past the next stationary point.
     """
-    for gap in (1e-14 * length(x) or 1e-40) * 3.0 ** np.arange(100):
-        offsets = gap * np.array([-1, 1, -1.7, 1.7])
+    may_be_zero = length(x) <= 10 * length(last_step)
+    gaps = (1e-14 * length(x) or 1e-40) * 3.0 ** np.arange(100)
+    for gap in gaps[gaps <= 0.03 * max(length(x), float(may_be_zero))]:
+        offsets = gap * np.array([-1, 1, -1.3, 1.3, -1.7, 1.7, -2.3, 2.3])
         slopes = np.array([gradient(x + offset)[0] for offset in offsets])
         shares = slopes / offsets / [hessian(x + offset)[0, 0] for offset in offsets]
-        if 0 < shares.max() < min(1.15 * shares.min(), 4):
+        if 0 < shares.max() < min(1.2 * shares.min(), 4):
             if (slopes[0] > 0) == (slopes[1] > 0):
                 return Stationary.SADDLE
             return Stationary.MINIMUM if slopes[1] > 0 else Stationary.MAXIMUM
-        if gap > max(length(x), 1.0):
-            break
     return Stationary.UNDETERMINED
