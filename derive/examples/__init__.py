@@ -1,0 +1,28 @@
+"""Puts numbers through a derivation: worked examples, exercises, cross-checks, runs and the data of figures.
+
+Each piece makes further sections, which are data. Wording and drawing are left to `render`, and arithmetic in floating
+point to `numeric`.
+
+    entered, inputs, drawing, sample    what a user gave, which symbols need values, made-up values, evaluation
+    givens, linear, worked, exercise    examples in exact fractions, judged by the kernel
+    landscape, fits, crosscheck         what was derived, beside methods that share nothing with it
+    methods, runs, traces               Newton's method and gradient descent
+    plots, tables, course, sections     figures, a user's table, the course's own examples, and their order
+"""
+
+from derive.examples.methods import gradient_descent, newton
+from derive.examples.runs import Run
+from derive.examples.sections import accompanied, practised, with_example, with_exercise
+from derive.examples.tables import table_figure, table_notes
+
+__all__ = [
+    "Run",
+    "accompanied",
+    "gradient_descent",
+    "newton",
+    "practised",
+    "table_figure",
+    "table_notes",
+    "with_example",
+    "with_exercise",
+]

@@ -1,0 +1,102 @@
+"""Solves normal equations that have become numbers, line by line as on a blackboard: determinant, inverse, answer."""
+
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from derive import terms as t
+from derive.derivation import System
+from derive.errors import InputError
+from derive.examples.givens import ROUNDED_DIGITS, number
+from derive.examples.numerals import Exact, exact, is_irrational, is_long, literal, numbers_in, rounded_each
+from derive.examples.page import Page
+from derive.kernel import combine
+from derive.steps import phrase
+from derive.terms import Relation, Term
+
+
+def solve(page: Page, system: System) -> Exact | None:
+    """Returns the solution, or None if it is that of rounded equations."""
+    sample = page.sample
+    values = [number(sample, side) for side in (system.matrix, system.right)]
+    is_rounded = any(map(is_irrational, values))
+    if is_rounded:
+        values = [rounded_each(numbers_in(value), ROUNDED_DIGITS) for value in values]
+    matrix, right = values
+    unknowns = sample.sized(system.unknowns)
+    equations = Relation(t.mul(matrix, unknowns), "=", right)
+    general = Relation(t.mul(system.matrix, system.unknowns), "=", system.right)
+    several = "s" if numbers_in(right).size > 1 else ""
+    if is_rounded:
+        page.say("example.rounded", digits=ROUNDED_DIGITS)
+        page.impose(equations)
+    else:
+        if not any(isinstance(part, t.Sum) for part in system.matrix.walk()):
+            for side, value in zip((system.matrix, system.right), values, strict=True):
+                page.equalities(side, (value, "products"))
+        page.say(f"example.equation{several}")
+        page.impose(general)
+        known = Relation(sample.concrete(general.left), "=", sample.concrete(general.right))
+        page.step("numbers", equations, combine(equations, [(t.UNITY, known)]), phrase("example.reason.numbers"))
+    solution = _divided(page, equations) if matrix.shape == t.SCALAR else _inverted(page, equations, matrix, unknowns)
+    return None if is_rounded else solution
+
+
+def _divided(page: Page, equation: Relation) -> Exact:
+    (unknown,) = equation.left.free
+    pivot = t.substitute(equation.left, {unknown: t.UNITY})
+    divisor = page.sample.numbers(pivot)[0, 0]
+    _require_regular(divisor)
+    pivot, solution = literal(exact(divisor), page.sample.in_decimals), numbers_in(equation.right) / divisor
+    reason = phrase("example.reason.divide", factor=pivot)
+    page.deduce(Relation(unknown, "=", literal(solution)), [(t.Div(t.UNITY, pivot), equation)], "solve", reason)
+    return solution
+
+
+def _inverted(page: Page, equations: Relation, matrix: Term, unknowns: Term) -> Exact:
+    assert isinstance(matrix, t.Matrix)
+    decimal = any(isinstance(part, t.Num) and part.text for part in equations.left.walk()) or page.sample.in_decimals
+    cells, right = numbers_in(matrix), numbers_in(equations.right)
+    determinant = _determinant(cells)
+    _require_regular(determinant)
+    adjugate = page.sample.numbers(t.inverse(matrix)) * determinant
+    written = literal(exact(determinant), decimal)
+
+    page.say("example.invert")
+    page.equalities(t.Call("det", matrix), *_expansion(matrix, decimal), (written, "arithmetic"))
+    scale = t.Div(t.UNITY, written)
+    inverse = t.Mul((scale, literal(adjugate, decimal)))
+    page.equalities(t.inverse(matrix), (inverse, "swap" if len(cells) == 2 else "adjugate"))
+
+    page.say("example.multiply")
+    product, reason = t.Mul((*inverse.factors, equations.right)), phrase("example.reason.inverse")
+    page.deduce(Relation(unknowns, "=", product), [(inverse, equations)], "solve", reason, main=False)
+    solution = np.asarray(adjugate.dot(right) / determinant)
+    links = [(t.Mul((scale, literal(adjugate.dot(right), decimal))), "products"), (literal(solution), "reduce")]
+    page.equalities(product, *links[: 1 if is_long(solution) else 2], begun=True)
+    return solution
+
+
+def _expansion(matrix: t.Matrix, decimal: bool) -> list[tuple[Term, str]]:
+    """The line of working for a determinant, where a student would write one."""
+    if len(matrix.rows) == 2:
+        (a, b), (c, d) = matrix.rows
+        return [(t.Add((t.Mul((a, d)), t.Neg(t.Mul((b, c))))), "determinant")]
+    if len(matrix.rows) > 3:
+        return []
+    minors = [_determinant(np.delete(numbers_in(matrix)[1:], k, axis=1)) for k in range(3)]
+    first, second, third = (
+        t.Mul((cell, literal(exact(minor), decimal))) for cell, minor in zip(matrix.rows[0], minors, strict=True)
+    )
+    return [(t.Add((first, t.Neg(second), third)), "cofactors")]
+
+
+def _determinant(cells: Exact) -> Fraction:
+    found = fmpq_mat([[fmpq(cell.numerator, cell.denominator) for cell in row] for row in cells]).det()
+    return Fraction(int(found.p), int(found.q))
+
+
+def _require_regular(determinant: Fraction) -> None:
+    if not determinant:
+        raise InputError("on this data the normal equations are singular, so they have no unique solution")

@@ -1,0 +1,88 @@
+"""The fitted model of an example, once its parameters are numbers: as an equation, and as a picture."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from derive import terms as t
+from derive.codegen import compile_function
+from derive.examples import plots
+from derive.examples.inputs import Inputs
+from derive.examples.numerals import Exact, as_decimal, is_decimal, literal, rounded
+from derive.examples.page import at_any_point, name_of_loss
+from derive.examples.results import solved
+from derive.examples.sample import Sample
+from derive.kernel import unfold
+from derive.steps import Figure, Value, phrase
+from derive.terms import SCALAR, Relation, Sym, Term
+
+
+def is_line(inputs: Inputs, sample: Sample) -> bool:
+    """Whether the model is a straight line in one predictor."""
+    model = _model(inputs, sample)
+    if model is None or len(inputs.predictors) != 1 or not isinstance(inputs.derivation.response, Sym | t.Entry):
+        return False
+    return not any(isinstance(part, t.Pow | t.Call | t.Div) for part in model.walk())
+
+
+def _model(inputs: Inputs, sample: Sample) -> Term | None:
+    """The fitted value at any x. For X = [1 x] that is w₁ + w₂x."""
+    derivation, design = inputs.derivation, inputs.design
+    if derivation.model is None or derivation.response is None:
+        return None
+    model = unfold(derivation.model, sample.context)
+    if design is None:
+        is_pointwise = model.shape == SCALAR and all(each.shape == SCALAR for each in derivation.parameters)
+        return at_any_point(model) if is_pointwise and not any(isinstance(p, t.Binder) for p in model.walk()) else None
+    rows, (first, *others) = sample.values[design], sample.coordinates(derivation.parameters)
+    if model != t.mul(design, *derivation.parameters) or len(others) != 1 or rows.shape[1] != 2:
+        return None
+    return t.add(first, t.mul(others[0], Sym("x"))) if (rows[:, 0] == 1).all() else None
+
+
+def fitted_equation(inputs: Inputs, sample: Sample, solution: Mapping[Sym, Exact]) -> Value | None:
+    """y = 1.1x + 0.5, with rounded coefficients if they would be long."""
+    model, response = _model(inputs, sample), inputs.derivation.response
+    if model is None or response is None:
+        return None
+    cells = [cell for value in solution.values() for cell in value.flat]
+    is_long = max(cell.denominator for cell in cells) > (10**6 if all(map(is_decimal, cells)) else 999)
+    numbers = map(rounded if is_long else as_decimal if all(map(is_decimal, cells)) else t.num, cells)
+    values = dict(zip(sample.coordinates(list(solution)), numbers, strict=True))
+    left = Sym(response.name) if isinstance(response, Sym) else at_any_point(response)
+    right = _tidied(t.substitute(model, values))
+    return phrase("example.about", exact=left, decimal=right) if is_long else Relation(left, "=", right)
+
+
+def _tidied(term: Term) -> Term:
+    """Without the + (−2), 1 · x and 0 · x that the numbers bring."""
+    match term:
+        case t.Add(parts):
+            return t.add(*map(_tidied, parts))
+        case t.Neg(arg):
+            return t.neg(_tidied(arg))
+        case t.Mul(factors):
+            return t.mul(*sorted(map(_tidied, factors), key=lambda factor: t.number_in(factor) is None))
+        case t.Div(top, bottom):
+            return t.div(_tidied(top), bottom)
+    return term
+
+
+def fit_figure(inputs: Inputs, sample: Sample, names: Sequence[str]) -> list[Figure]:
+    """For a model of one predictor that is written point by point."""
+    derivation, model = inputs.derivation, _model(inputs, sample)
+    if model is None or inputs.design or len(inputs.predictors) != 1 or not isinstance(derivation.response, t.Entry):
+        return []
+    answers = replace(sample, context=solved(derivation).context)
+    x, y = (Sym(column.name) for column in inputs.columns[:2])
+    curve = t.substitute(model, {symbol: literal(answers.numbers(symbol)) for symbol in model.free - {x}})
+    function = compile_function(curve)
+    data = [sample.values[column].astype(np.float64).ravel() for column in inputs.columns[:2]]
+    try:
+        panel = plots.fit_panel(data[0], data[1], function, names or (x, y), phrase("plot.fit"))
+    except ValueError:  # The model has no value somewhere between the points.
+        return []
+    return [
+        Figure("fit", phrase("plot.example", parameters=derivation.parameters, loss=name_of_loss(derivation)), (panel,))
+    ]

@@ -1,0 +1,107 @@
+"""Decides which sections follow a derivation in the notes, and in what order."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.codegen import Function
+from derive.derivation import Derivation
+from derive.errors import InputError
+from derive.examples.course import with_course_examples
+from derive.examples.crosscheck import crosscheck
+from derive.examples.drawing import NoSample, completed, usual_sample
+from derive.examples.entered import Entered, entered
+from derive.examples.exercise import exercise as drawn_exercise
+from derive.examples.inputs import Inputs, Unsuited
+from derive.examples.page import Page
+from derive.examples.results import formulas, inputs_of
+from derive.examples.worked import example as worked_example
+from derive.examples.worked import require_small
+from derive.kernel import Status
+from derive.steps import Listing, Section, Typeset
+
+_MOST_TYPESET = 10
+"""Lines. A longer function, set again as mathematics, would only repeat the derivation."""
+
+
+def accompanied(
+    derivation: Derivation, *, example: object = None, exercise: int | None = None, strict: bool = True
+) -> Derivation:
+    """The derivation with its examples, its code and its cross-check, which raises `Disagreement` if it fails.
+
+    `example` is data to work on, and `exercise` a seed. Unless `strict`, they are left out where they do not apply.
+    """
+    function = derivation.function() if derivation.results and not inputs_of(derivation).functions else None
+    checked = _crosscheck(derivation, function)
+    notes = with_course_examples(derivation)
+    worked, tolerated = None, [] if strict else [Unsuited]
+    if example is not None:
+        with suppress(*tolerated):
+            worked = with_example(notes, entered(example) if strict else _own_share(derivation, entered(example)))
+    if worked is None and derivation.kind == "minimum" and derivation.model is not None:
+        with suppress(NoSample):
+            worked = with_example(notes)
+    notes = (worked or notes).followed_by(*[each for each in (_code(function), checked) if each.blocks])
+    if exercise is not None:
+        with suppress(*tolerated):
+            notes = notes.followed_by(*drawn_exercise(_inputs(derivation), exercise))
+    return notes
+
+
+def practised(derivation: Derivation, *, example: object = None, exercise: int | None = None) -> Derivation:
+    """With only the worked example and the exercise that were asked for."""
+    notes = derivation if example is None else with_example(derivation, example)
+    return notes if exercise is None else with_exercise(notes, exercise)
+
+
+def with_example(derivation: Derivation, data: object = None, /, **values: object) -> Derivation:
+    """Symbols that are given no value get small ones, which the example states."""
+    inputs, found = _inputs(derivation), entered(data, values)
+    given = inputs.assigned(found)
+    require_small(given)
+    has_points = not given.keys().isdisjoint(inputs.columns)
+    sample = completed(inputs, given) if has_points else usual_sample(inputs, given)
+    return derivation.followed_by(worked_example(inputs, sample))
+
+
+def with_exercise(derivation: Derivation, seed: int = 0) -> Derivation:
+    if not isinstance(seed, int):
+        raise InputError(f"the seed of an exercise is a whole number, not {seed!r}")
+    return derivation.followed_by(*drawn_exercise(_inputs(derivation), seed))
+
+
+def _own_share(derivation: Derivation, data: Entered) -> Entered:
+    """Data for a whole course may name symbols, such as λ, that only some of its topics have."""
+    named = {name: value for name, value in data.named.items() if name in _inputs(derivation).by_name}
+    if data.points is None and not named:
+        raise Unsuited(f"{derivation.name} has none of these symbols")
+    return replace(data, named=named)
+
+
+def _inputs(derivation: Derivation) -> Inputs:
+    has_mistakes = any(step.verdict.status is Status.REFUTED for step in derivation.steps)
+    if not derivation.results and (has_mistakes or not formulas(derivation)):
+        raise Unsuited(f"{derivation.name} arrives at no formula to put numbers into")
+    return inputs_of(derivation)
+
+
+def _crosscheck(derivation: Derivation, function: Function | None) -> Section:
+    try:
+        return crosscheck(derivation, function)
+    except NoSample:
+        page = Page("crosscheck.title")
+        page.say("crosscheck.no-values")
+        return page.done()
+
+
+def _code(function: Function | None) -> Section:
+    page = Page("code.title")
+    if function is not None:
+        page.say("code.source")
+        page.write(Listing(function.source))
+        # latexify is not there on every Python, and it refuses code that it would misprint.
+        with suppress(InputError):
+            latex = function.latex()
+            if latex.count("&=") <= _MOST_TYPESET:
+                page.say("code.typeset")
+                page.write(Typeset(latex))
+    return page.done()
