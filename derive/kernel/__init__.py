@@ -7,7 +7,7 @@ Read it in this order:
     ratios, functions, words, blocks, summation, algebra      the normal form
     proof                       when a normal form is zero, given the facts
     evaluation, sampling, search                              exact values, examples and counterexamples
-    judgement                   the verdict
+    judgement, observation      the verdict on a claim, and on code that can only be run
 """
 
 from derive.kernel.judgement import combine, judge

@@ -1,4 +1,4 @@
-"""Turns proofs, examples and counterexamples into verdicts. This is the only place where a verdict is made."""
+"""Turns proofs, examples and counterexamples into verdicts. Only this module can call a claim proved."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,14 +23,15 @@ NOTHING = Context()
 AT_ODDS = "the algebra and an exact example disagree, which is a fault in derive: please report this claim"
 
 
-def judge(claim: Relation, context: Context = NOTHING, *, search: bool = True) -> Verdict:
+def judge(claim: Relation, context: Context = NOTHING, *, search: bool = True, effort: float = 1) -> Verdict:
     """The verdict on a claim, given the context's definitions and facts.
 
-    Without `search`, a claim that is not proved is `unknown` at once.
+    Without `search`, a claim that is not proved is `unknown` at once. `effort` scales the work spent on looking for
+    examples and counterexamples.
     """
     try:
         with ctx.workprec(PRECISION):
-            return _Case(claim, context).verdict(search)
+            return _Case(claim, context, effort).verdict(search)
     except Misfit as error:
         return Verdict(Status.REFUTED, claim, reason=f"the shapes do not fit: {error}")
     except Undecidable as error:
@@ -58,8 +59,8 @@ def combine(claim: Relation, combination: Sequence[tuple[Term, Relation]], conte
 
 
 class _Case:
-    def __init__(self, claim: Relation, context: Context) -> None:
-        self.stated, self.context = claim, context
+    def __init__(self, claim: Relation, context: Context, effort: float) -> None:
+        self.stated, self.context, self.effort = claim, context, effort
         self.unfolding = Unfolding(context)
         self.claim = self.unfolding.relation(claim)
         try:
@@ -72,7 +73,7 @@ class _Case:
         self.signs = Signs(self.facts, self.survey)
 
     def _search(self) -> Search:
-        return Search(self.claim, self.survey, self.facts)
+        return Search(self.claim, self.survey, self.facts, self.effort)
 
     def _unknown(self, reason: str, advice: str = "") -> Verdict:
         return Verdict(Status.UNKNOWN, self.stated, reason=reason, advice=advice)
@@ -124,6 +125,8 @@ class _Case:
             return Verdict(Status.REFUTED, self.stated, witness=finder.witness(finder.shrunk(point)))
         if not any(map(finder.is_general, finder.agreed)):
             return self._without_example(finder)
+        if finder.sampler.budget.left < 0 and self.effort < 1:
+            return self._unknown("no proof was found, and the search for a counterexample was cut short")
         varies = self.survey.unknowns or self.survey.counts
         # Random points would miss the one place where x ≠ 5 fails, and polynomials say little about every function.
         if self.claim.sign in "≠<>≻" or self.survey.functions or (varies and len(finder.agreed) < ENOUGH_POINTS):

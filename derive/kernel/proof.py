@@ -41,7 +41,7 @@ def prove(claim: Relation, facts: Sequence[Relation], signs: Signs) -> list[Rela
         return []
     for written_out in (False, True) if _has_fixed_size(signs.survey.parts) else (False,):
         for goal in _forms(claim):
-            with suppress(Undecidable, ZeroDivisionError, TooLarge):
+            with suppress(Undecidable, ZeroDivisionError, TooLarge, RecursionError):
                 for capacity in CAPACITIES:
                     with suppress(OutOfAtoms):
                         proof = _Proof(Algebra(signs, capacity, written_out), facts, goal)

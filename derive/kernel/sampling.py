@@ -28,9 +28,9 @@ STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", 
 
 
 class Sampler:
-    def __init__(self, survey: Survey, facts: Sequence[Relation]) -> None:
+    def __init__(self, survey: Survey, facts: Sequence[Relation], effort: float) -> None:
         self.survey, self.facts = survey, [upright(fact) for fact in facts]
-        self.random, self.budget = Random(0), Budget(EVALUATION_STEPS)
+        self.random, self.budget = Random(0), Budget(int(effort * EVALUATION_STEPS))
         self.unknowns = survey.unknowns + [coefficients_of(name) for name in survey.functions]
         self.implied = list(self._implied())
         self.choices: dict[Sym, list[fmpq]] = {}
@@ -67,6 +67,9 @@ class Sampler:
         counts, random = self.survey.counts, self.random
         falling = tuple(max(1, level - k) for k in range(len(counts)))
         choices = [falling, falling[::-1], (level,) * len(counts)]
+        # One size well above the others, as two blocks of columns need.
+        lopsided = (level, *range(2, len(counts) + 1)) if level > len(counts) > 2 else ()
+        choices += [lopsided[k:] + lopsided[:k] for k in range(len(lopsided))]
         for _ in counts[1:]:
             drawn = [level, *[random.randint(1, level) for _ in counts[1:]]]
             choices += [tuple(random.sample(sizes, len(sizes))) for sizes in (falling, falling, drawn, drawn)]
@@ -228,6 +231,9 @@ class Sampler:
         value = drawn(rows, cols)
         if definite:
             return value * value.transpose() + _identity(rows) * int(declared(symbol, t.Zero(symbol.shape), "≻"))
+        if symbol.shape.is_square and any(f.sign in "≻⪰" and symbol in _free(f) for f in self.facts):
+            # A heavy diagonal gives a fact such as A + Aᵀ ≻ 0 a chance.
+            value += _identity(rows) * (self.random.randint(0, 2) * max(map(abs, value.entries())) * rows)
         if symmetric:
             return fmpq_mat(rows, rows, [value[min(j, k), max(j, k)] for j in range(rows) for k in range(rows)])
         if symbol in self.commuting:

@@ -22,9 +22,9 @@ MAX_SHRUNK = 60
 
 
 class Search:
-    def __init__(self, claim: Relation, survey: Survey, facts: Sequence[Relation]) -> None:
+    def __init__(self, claim: Relation, survey: Survey, facts: Sequence[Relation], effort: float = 1) -> None:
         self.claim, self.survey = claim, survey
-        self.sampler = Sampler(survey, facts)
+        self.sampler = Sampler(survey, facts, effort)
         self.tied = any(f.sign == "=" and f.left in survey.counts for f in facts)
         """Whether the declarations fix a size."""
         self.obstacle: object = "the declarations could not be met together"

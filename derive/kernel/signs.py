@@ -81,7 +81,7 @@ class Signs:
         return False
 
     def _product(self, factors: Sequence[Term], strict: bool) -> bool:
-        flat = t.mul(*factors)
+        flat = t.mul(*map(_spread, factors))
         if isinstance(flat, t.Neg):
             return False
         if not isinstance(flat, t.Mul):
@@ -143,14 +143,30 @@ class Signs:
         relation = upright(relation)
         if relation.sign == "=" or (relation.sign in ">≥" and relation.left.shape != SCALAR):
             return False
-        left = list(relation.left.terms if isinstance(relation.left, t.Add) else (relation.left,))
-        for part in relation.right.terms if isinstance(relation.right, t.Add) else (relation.right,):
+        left = _summands(relation.left)
+        for part in _summands(relation.right):
             if twins := [k for k, other in enumerate(left) if _nameless(other) == _nameless(part)]:
                 del left[twins[0]]
             else:
                 left.append(t.neg(part))
+        if self._declared(t.sub(relation.left, relation.right), relation.sign):
+            return True
         gap = t.add(*left)
         return self.nonzero(gap) if relation.sign == "≠" else self.positive(gap, relation.sign in ">≻")
+
+
+def _summands(term: Term) -> list[Term]:
+    return [part for inner in term.terms for part in _summands(inner)] if isinstance(term, t.Add) else [term]
+
+
+def _spread(term: Term) -> Term:
+    """(AB)ᵀ as BᵀAᵀ, with no brackets left round a product."""
+    match term:
+        case t.Transpose(t.Mul(factors)):
+            return t.mul(*[_spread(t.transpose(factor)) for factor in reversed(factors)])
+        case t.Mul(factors):
+            return t.mul(*map(_spread, factors))
+    return term
 
 
 def _is_entry(term: Term) -> bool:

@@ -2,7 +2,7 @@
 
 A letter is a symbol, its transpose, a vector of ones, a unit vector, an inverse or a sum. An entry is a word too:
 x_i is e_iᵀx. A run of letters that is 1×1, or a trace, becomes an atom. Relations, such as M⁻¹M = I or a declared
-QᵀQ = I, are rules that replace their longest word; `complete` finds what two overlapping rules imply.
+QᵀQ = I, are rules that replace their largest word; `complete` finds what two overlapping rules imply.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -43,10 +43,6 @@ def key_of(poly: Poly) -> Hashable:
     return tuple(sorted((word, coefficient.key) for word, coefficient in poly.items()))
 
 
-def _order(word: Word) -> tuple[int, Word]:
-    return len(word), word
-
-
 class Words:
     def __init__(self, field: Field, scalar: Callable[[Term], Ratio], is_nonzero: Callable[[Ratio], bool]) -> None:
         self.field, self.scalar, self.is_nonzero = field, scalar, is_nonzero
@@ -80,6 +76,14 @@ class Words:
 
     def flip(self, word: Word) -> Word:
         return tuple(self.letters[letter].flipped for letter in reversed(word))
+
+    def _order(self, word: Word) -> tuple[int, int, Word]:
+        """By the longest run of matrices, so that XᵀX outranks Xᵀ11ᵀX, whose halves go into numbers separately."""
+        longest = run = 0
+        for letter in word:
+            run = 0 if ONE in self.letters[letter].shape else run + 1
+            longest = max(longest, run)
+        return longest, len(word), word
 
     def shape(self, word: Word) -> Shape:
         return Shape(self.letters[word[0]].shape.rows, self.letters[word[-1]].shape.cols)
@@ -132,7 +136,7 @@ class Words:
         if (opened := self._sum_outside(word, lambda inside: inside)) is not None:
             return opened
         flipped = self._rewritten(self.flip(word))
-        if all(_order(other) < _order(word) for other in flipped):
+        if all(self._order(other) < self._order(word) for other in flipped):
             return sum((self.number(other) * c for other, c in flipped.items()), self.field.zero)
         shown: Term | None = None
         match [self.upright(letter) for letter in word]:
@@ -171,7 +175,7 @@ class Words:
                 return self.number(turn)
         for turn in turns:
             rewritten = self._rewritten(turn)
-            if all(_order(other) < _order(word) for other in rewritten):
+            if all(self._order(other) < self._order(word) for other in rewritten):
                 return self.trace(rewritten, self.shape(turn).rows)
         if (opened := self._sum_outside(word, lambda inside: t.Call("tr", inside))) is not None:
             return opened
@@ -203,7 +207,7 @@ class Words:
         """The factor common to all coefficients, so that (2M)⁻¹ and M⁻¹ share a letter."""
         top = reduce(lambda a, b: a.gcd(b), [c.top for c in poly.values()])
         bottom = reduce(lambda a, b: a * (b / a.gcd(b)), [c.bottom for c in poly.values()])
-        lead = poly[max(poly, key=_order)].top.leading_coefficient()
+        lead = poly[max(poly, key=self._order)].top.leading_coefficient()
         return Ratio(top * (lead / top.leading_coefficient()), bottom)
 
     def _inverse_letter(self, poly: Poly, size: Dim) -> Poly:
@@ -226,7 +230,7 @@ class Words:
         """Takes `zero` = 0 as a rule. Unless told to `divide`, it leaves one whose leading factor may vanish."""
         if not zero:
             return
-        lead = max(zero, key=_order)
+        lead = max(zero, key=self._order)
         if not lead:
             self.vanishing.append(zero[lead])
             return

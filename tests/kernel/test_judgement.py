@@ -9,6 +9,7 @@ SQUARE = [r"A, B \in \mathbb{R}^{p \times p}", r"u, v \in \mathbb{R}^p"]
 DATA = [r"x, y \in \mathbb{R}^n"]
 TALL = [r"Q \in \mathbb{R}^{n \times p}", r"Q^\top Q = I", r"u \in \mathbb{R}^p", r"y \in \mathbb{R}^n"]
 WITH_INTERCEPT = [r"Z \in \mathbb{R}^{n \times p}", r"X := \begin{bmatrix} 1_n & Z \end{bmatrix}"]
+CENTRED = [*DESIGN, r"M := I - \frac1n 1_n 1_n^\top", r"v := (X^\top M X)^{-1} X^\top M y"]
 SIGMOID = [r"\sigma(z) := \frac{1}{1+e^{-z}}"]
 NORMAL = [r"\sum_i (y_i - w x_i - b) = 0", r"\sum_i x_i (y_i - w x_i - b) = 0"]
 
@@ -115,6 +116,7 @@ PAIRS = {
         ([], r"\det \begin{bmatrix} 0 & a \\ b & c \end{bmatrix}", r"-ab", r"ab"),
     ],
     "blocks": [
+        (CENTRED, r"X^\top (y - X v - \frac1n 1_n 1_n^\top (y - X v))", r"0", r"X^\top y"),
         (WITH_INTERCEPT, r"X (X^\top X)^{-1} X^\top 1_n", r"1_n", r"n 1_n"),
         (WITH_INTERCEPT, r"Z^\top X (X^\top X)^{-1} X^\top", r"Z^\top", r"-Z^\top"),
         (WITH_INTERCEPT, r"(X (X^\top X)^{-1} X^\top)^\top", r"X (X^\top X)^{-1} X^\top", r"I"),
@@ -201,6 +203,9 @@ def test_refutes_its_neighbour(given, left, equal, unequal):
         ([*SQUARE, r"A \succ 0"], r"u^\top A u > 0", "refuted"),
         ([*SQUARE, r"A \succ 0"], r"u^\top A v \ge 0", "refuted"),
         (SQUARE, r"u^\top A u \ge 0", "refuted"),
+        ([*SQUARE, r"A \succ 0", r"E := a + b"], r"E + (Bu)^\top A (Bu) \ge E", "proved"),
+        ([*SQUARE, r"A \succ 0"], r"(Bu)^\top A (B^\top u) \ge 0", "refuted"),
+        ([*SQUARE, r"A + A^\top \succ 0"], r"u^\top (A + A^\top) u \ge 0", "proved"),
         (SQUARE, r"A^2 \succeq 0", "refuted"),
         ([*SQUARE, r"A \succ 0", r"B \succ 0"], r"AB \succ 0", "refuted"),
         ([*SQUARE, r"A \succ 0"], r"B^\top A B \succ 0", "refuted"),

@@ -1,0 +1,62 @@
+"""The verdict on code that can only be run. It is never `proved`."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive import terms as t
+from derive.kernel.judgement import ENOUGH_POINTS
+from derive.kernel.services import evaluate, examples
+from derive.kernel.verdict import Status, Verdict, Witness
+from derive.terms import Context, Relation, Sym, Term
+
+
+class Observation(NamedTuple):
+    """A number or a `Matrix` of numbers that code gave, and how far its rounding may have moved each."""
+
+    value: Term
+    tolerance: float
+
+
+def judge_observed(
+    claim: Relation, context: Context, observe: Callable[[Mapping[Sym, Term]], Observation | str]
+) -> Verdict:
+    """The left side stands for the code. `observe` runs it at a point, or says why it gives no value there.
+
+    Code may refuse some points, such as a single datum, but not most.
+    """
+    agreed, failures = 0, []
+    points = list(examples([claim.right], context))
+    for values in points:
+        expected, seen = evaluate(claim.right, values, context), observe(values)
+        if isinstance(seen, str):
+            failures.append(f"at {', '.join(f'{name} = {value}' for name, value in values.items())} the code {seen}")
+        elif _agree(seen, expected):
+            agreed += 1
+        else:
+            return Verdict(Status.REFUTED, claim, witness=Witness(tuple(values.items()), seen.value, expected, False))
+    if len(failures) > agreed:
+        return Verdict(Status.REFUTED, claim, reason=failures[0])
+    if not agreed or (points[0] and agreed < ENOUGH_POINTS):
+        return Verdict(Status.UNKNOWN, claim, reason="too few points were found that meet the declarations")
+    refused = f", and gives no value at {len(failures)}: {failures[0]}" if failures else ""
+    return Verdict(Status.TESTED, claim, reason=f"the code was run, and agrees at {agreed} points{refused}")
+
+
+def _agree(seen: Observation, expected: Term) -> bool:
+    left, right = (side.parts if isinstance(side, t.Matrix) else (side,) for side in (seen.value, expected))
+    pairs = zip(map(_number, left), map(_number, right), strict=True)
+    return seen.value.shape == expected.shape and all(abs(a - b) <= seen.tolerance for a, b in pairs)
+
+
+def _number(term: Term) -> Fraction:
+    """Also of the 1.5 · 10²⁰ that `evaluate` writes."""
+    match term:
+        case t.Neg(arg):
+            return -_number(arg)
+        case t.Mul((mantissa, power)):
+            return _number(mantissa) * _number(power)
+        case t.Pow(base, exponent):
+            return _number(base) ** int(_number(exponent))
+    assert isinstance(term, t.Num)
+    return term.value
