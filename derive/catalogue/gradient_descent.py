@@ -21,7 +21,7 @@ def write(proof: Proof, options: Options) -> None:
     proof.say("topic.gradient-descent.opening")
     problem = state(proof, loss)
     proof.section("update")
-    (gradient,) = gradient_of(proof, problem)
+    (gradient,) = gradient_of(proof, problem, expand=False)
     points, rate = descent(proof, problem, [gradient])
 
     proof.section("error")
@@ -34,7 +34,7 @@ def write(proof: Proof, options: Options) -> None:
     error = t.Add((points.now[0], t.Neg(best)))
     line = proof.chain(t.sub(points.then[0], best))
     line.to(
-        t.Add((error, t.neg(t.mul(rate, points.here(gradient))))), "definition", phrase("topic.gradient-descent.step")
+        t.Add((error, t.neg(product(rate, points.here(gradient))))), "definition", phrase("topic.gradient-descent.step")
     )
     line.to(t.Add((error, t.neg(product(rate, hessian, error)))), "stationary").by(algebra.factor)
     factor = line.term.parts[0]

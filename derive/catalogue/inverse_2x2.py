@@ -17,7 +17,7 @@ def write(proof: Proof, options: Options) -> None:
     proof.say("topic.inverse-2x2.inverse", fact=condition)
     proof.assume(condition)
     inverse = proof.chain(t.inverse(matrix)).at_once(matrices.inverse, reason=phrase("topic.inverse-2x2.swap"))
-    inverse.at_once(matrices.determinant, reason=phrase("reason.put-in", what=determinant.start))
+    inverse.at_once(matrices.determinant, reason=phrase("reason.put-in", what=determinant.start)).numbered()
     proof.say("topic.inverse-2x2.check")
     for factors in ((inverse.start, matrix), (matrix, inverse.start)):
         line = proof.chain(t.mul(*factors))

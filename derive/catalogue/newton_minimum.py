@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.catalogue.losses import matrix_loss, minimiser
+from derive.catalogue.losses import matrix_loss
 from derive.options import Options
 from derive.rules.proof import Proof
 from derive.rules.strategies.derivatives import gradient_of, hessian_of
@@ -20,9 +20,7 @@ def write(proof: Proof, options: Options) -> None:
     proof.say("topic.newton-minimum.least-squares")
     loss = matrix_loss(options)
     problem = state(proof, loss)
-    gradient = gradient_of(proof, problem)
-    step = newton_minimum(proof, problem, gradient, hessian_of(proof, problem, gradient), caution=False)
-    (solution,) = minimiser(loss).values()
-    step.to(solution, "simplify")
+    gradient = gradient_of(proof, problem, expand=False)
+    newton_minimum(proof, problem, gradient, hessian_of(proof, problem, gradient), recalled=True)
     proof.say("topic.newton-minimum.lands")
     record_model(proof, problem)

@@ -17,5 +17,5 @@ def write(proof: Proof, options: Options) -> None:
     proof.section("square-root")
     proof.say("topic.newton-root.square-root")
     square = state(proof, read("g(x) = x^2 - a", "x", ()))
-    newton_root(proof, square, gradient_of(proof, square)[0])
+    newton_root(proof, square, gradient_of(proof, square)[0], recalled=True)
     proof.say("topic.newton-root.average")

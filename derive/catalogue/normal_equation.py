@@ -1,13 +1,11 @@
 """Least squares with any number of predictors, and the line as its special case."""
 
-from dataclasses import replace
-
 from derive import terms as t
 from derive.catalogue.losses import matrix_loss
 from derive.options import Options
 from derive.rules import matrices
+from derive.rules.moments import in_style
 from derive.rules.proof import Proof
-from derive.rules.rule import outermost
 from derive.rules.strategies.least_squares import least_squares
 from derive.rules.strategies.problem import state
 
@@ -24,9 +22,8 @@ def write(proof: Proof, options: Options) -> None:
     proof.say("topic.normal-equation.line", ones=ones, x=x, columns=columns)
     system = proof.found.system
     assert system is not None
-    style = "sup" if options.index == "sup" else "sub"
     for side in (system.matrix, system.right):
         line = proof.chain(t.substitute(side, {design: columns})).by(matrices.multiply)
         sums = matrices.as_sums.rewrite(line.term, proof.context)
-        line.to(outermost(sums, lambda p: replace(p, style=style) if isinstance(p, t.Entry) else None), "as-sums")
+        line.to(in_style(sums, "sup") if options.index == "sup" else sums, "as-sums")
     proof.say("topic.normal-equation.same")

@@ -33,7 +33,7 @@ def write(proof: Proof, options: Options) -> None:
     )
     numerator.by(moments.deviations)
     rate = proof.chain(calculus.by(slope, y))
-    rate.to(t.div(numerator.term, bottom), "term-by-term", phrase("topic.outliers.denominator"))
+    rate.to(t.div(numerator.term, bottom), "term-by-term", phrase("topic.outliers.denominator")).numbered()
 
     proof.say("topic.outliers.intercept")
     line = proof.chain(calculus.by(intercept, y))

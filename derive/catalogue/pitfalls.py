@@ -71,7 +71,7 @@ def _saddle(proof: Proof) -> None:
     proof.say("topic.pitfalls.saddle")
     problem = state(proof, read("f(x, y) = x^2 - y^2", ["x", "y"], ()))
     gradient = gradient_of(proof, problem)
-    landing = newton_minimum(proof, problem, gradient, hessian_of(proof, problem, gradient), caution=False).term.parts
+    landing = newton_minimum(proof, problem, gradient, hessian_of(proof, problem, gradient), recalled=True).term.parts
     proof.say("topic.pitfalls.no-minimum")
     x, y = problem.parameters
     signs: tuple[t.Sign, ...] = ("≥", "≤")
@@ -87,7 +87,7 @@ def _overshoot(proof: Proof) -> None:
     gradient = gradient_of(proof, problem)
     curvature = hessian_of(proof, problem, gradient)
     proof.show(Relation(curvature, ">", t.NOUGHT), "positive", phrase("topic.pitfalls.is-convex"))
-    newton_minimum(proof, problem, gradient, curvature, caution=False)
+    newton_minimum(proof, problem, gradient, curvature, recalled=True)
     proof.say("topic.pitfalls.diverges")
 
 

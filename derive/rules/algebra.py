@@ -13,7 +13,9 @@ from derive.rules.monomials import Monomial, addends, expanded, likeness, monomi
 from derive.rules.rule import innermost, outermost, rule, size
 from derive.terms import SCALAR, Context, Relation, Term
 
-_LARGEST_FACTORED = 150
+_LARGEST_FACTORED, _LARGEST_EXPANDED = 150, 25
+_WORTH_REWRITING = 0.8
+"""Factoring or multiplying out hides where a formula came from, so it must make it this much shorter."""
 
 
 @lru_cache(maxsize=1024)
@@ -190,18 +192,33 @@ def simplify(term: Term, context: Context) -> Term:
     """a/b + c/d = (ad + bc)/(bd), in lowest terms, where that is shorter"""
 
     def shortest(part: Term) -> Term:
-        if isinstance(part, t.Add) and part.shape != SCALAR:
-            part = common_factor(addends(part))
-        if isinstance(part, t.Add) and any(isinstance(inner, t.Sum) for inner in part.walk()):
+        if isinstance(part, t.Matrix) or size(part) > _LARGEST_FACTORED or _has_high_power(part):
             return part
-        whole = monomial(part)
-        numbers = replace(whole, chain=()).term
-        if size(numbers) > _LARGEST_FACTORED or isinstance(part, t.Matrix) or _has_high_power(numbers):
-            return part
-        proposed = (monomial(proposals.factored(numbers)) * Monomial(chain=whole.chain)).term
-        return min(part, proposed, key=size)
+        # The numbers in front of each product of matrices are one fraction. Sums stay apart, as they were worked out.
+        groups: dict[Monomial, list[Monomial]] = {}
+        for each in expanded(part, lambda bracket: bracket is part or _is_compound(bracket), sums=False):
+            sums, rest = each.parted(lambda base: isinstance(base, t.Sum))
+            groups.setdefault(replace(sums, chain=each.chain), []).append(replace(rest, chain=()))
+        proposed = []
+        for shared, numbers in groups.items():
+            plain = total(collected(numbers, context))
+            forms = [multiplied_out(plain, context)] if size(plain) < _LARGEST_EXPANDED else []
+            best = min([*forms, proposals.factored(plain)], key=size)
+            best = best if size(best) < _WORTH_REWRITING * size(plain) else plain
+            proposed.append(best if shared == Monomial() else (monomial(best) * shared).term)
+        whole = t.add(t.zero(part.shape), *proposed)
+        return (
+            whole if size(whole) < size(part) or (size(whole) <= size(part) + 2 and isinstance(part, t.Neg)) else part
+        )
 
-    return min(term, constant_out.rewrite(_in_each_sum(term, shortest), context), key=size)
+    return constant_out.rewrite(_in_each_sum(term, shortest), context)
+
+
+def _is_compound(bracket: Term) -> bool:
+    """Whether it is a bracket round terms with matrices or sums in front of which stand numbers."""
+    return any(part.powers and part.chain for part in addends(bracket)) or any(
+        isinstance(base, t.Sum) and k > 0 for part in addends(bracket) for base, k in part.powers
+    )
 
 
 def _has_high_power(term: Term) -> bool:
@@ -311,7 +328,7 @@ def cancel(term: Term, context: Context) -> Term:
         return (replace(rest, chain=()) * Monomial(chain=_cancelled(rest.chain))).term
 
     cancelled = innermost(term, local)
-    return term if size(cancelled) >= size(term) else cancelled
+    return term if cancelled == tidied(term) else cancelled
 
 
 def _inverted(term: Term) -> Term | None:

@@ -6,10 +6,10 @@ from math import inf
 
 from derive import terms as t
 from derive.rules import proposals
-from derive.rules.algebra import collect, constant_out, simplify, tidied
+from derive.rules.algebra import collect, constant_out, holds, simplify, tidied
 from derive.rules.matrix_calculus import NoRule, matrix_derivative
 from derive.rules.monomials import monomial, quotient, size_of, summed
-from derive.rules.rule import Rule, outermost, rule
+from derive.rules.rule import Rule, innermost, outermost, rule
 from derive.terms import SCALAR, Context, Derivative, Sym, Term
 
 
@@ -77,18 +77,34 @@ def _linear(sign: Derivative) -> Term:
     return sign
 
 
+def _is_squared_norm(term: Term) -> bool:
+    return isinstance(term, t.Pow) and isinstance(term.base, t.Norm) and t.number_in(term.exponent) == 2
+
+
+def own_slope(value: t.Apply, context: Context) -> Term | None:
+    """The derivative of a defined function in terms of the function itself, as the sigmoid's is σ(1 − σ)."""
+    if value.primes or [arg.shape for arg in value.args] != [SCALAR]:
+        return None
+    heads = [each.head for each in context.definitions if each.name == value.name and isinstance(each.head, t.Apply)]
+    for head in heads:
+        for form in (t.mul(head, t.sub(t.UNITY, head)), t.sub(t.UNITY, t.power(head, 2))):
+            if holds(t.Relation(replace(head, primes=1), "=", form), Context(context.definitions)):
+                return t.substitute(form, {head: value})
+    return None
+
+
 def _plain(sign: Derivative, context: Context) -> Term | None:
     """The derivative of a body that needs neither the chain rule nor the product rule."""
     body, variable = sign.body, sign.variable
     if body == variable and body.shape == SCALAR:
         return t.UNITY
-    if body.shape != SCALAR or any(part.shape != SCALAR for part in body.parts):
+    if body.shape != SCALAR or _is_squared_norm(body) or any(part.shape != SCALAR for part in body.parts):
         if isinstance(body, t.Mul) and body.shape == SCALAR and len(t.split_product(body.factors)[0]) > 1:
             return None
         found = matrix_derivative(body, symbol_of(variable), context)
         return replace(variable, base=found) if isinstance(variable, t.Entry) else found
     if isinstance(body, t.Apply) and body.args == (variable,):
-        return replace(body, primes=body.primes + 1)
+        return own_slope(body, context) or replace(body, primes=body.primes + 1)
     if isinstance(body, t.Call | t.Pow | t.Div) and [part for part in body.parts if _varies(part, sign)] == [variable]:
         return proposals.slope(body, variable)
     return None
@@ -127,12 +143,12 @@ def chain_rule(term: Term, context: Context) -> Term:
         if not varying or any(part.shape != SCALAR for part in body.parts) or varying == [sign.variable]:
             return None
         match body:
-            case t.Pow(t.Norm(), exponent) if t.number_in(exponent) == 2:
+            case t.Pow() if _is_squared_norm(body):
                 return None
             case t.Pow(base, exponent) if len(varying) == 2:
                 return t.mul(body, replace(sign, body=t.mul(exponent, t.Call("log", base))))
             case t.Apply(_, (arg,), primes):
-                return _times(replace(body, primes=primes + 1), _inner(sign, arg, context))
+                return _times(own_slope(body, context) or replace(body, primes=primes + 1), _inner(sign, arg, context))
             case t.Call() | t.Pow() | t.Div() if not isinstance(body, t.Div) or not _varies(body.top, sign):
                 return _times(proposals.slope(body, varying[0]), _inner(sign, varying[0], context))
         return None
@@ -191,12 +207,12 @@ def one_point(term: Term, context: Context) -> Term:
 
 
 @rule
-def differentiate(term: Term, context: Context) -> Term:
+def known_derivative(term: Term, context: Context) -> Term:
     """(xᵏ)′ = k xᵏ⁻¹, (sin x)′ = cos x, ∇ aᵀw = a, ∇ wᵀAw = (A + Aᵀ)w"""
     return _at_each_sign(term, lambda sign: _plain(sign, context))
 
 
-_INWARD = (term_by_term, chain_rule, product_rule, quotient_rule, one_point, differentiate)
+_INWARD = (term_by_term, chain_rule, product_rule, quotient_rule, one_point, known_derivative)
 _TIDYING = (constant_out, collect)
 
 
@@ -218,3 +234,13 @@ def derivative(body: Term, variable: Term, context: Context) -> Term:
     for each in _TIDYING:
         found = each.rewrite(found, context)
     return found if degree(body, [symbol_of(variable)]) <= 2 else simplify.rewrite(found, context)
+
+
+@rule
+def differentiate(term: Term, context: Context) -> Term:
+    """Every derivative is taken, with no working shown"""
+    return innermost(term, lambda p: derivative(p.body, p.variable, context) if isinstance(p, Derivative) else None)
+
+
+RULES = (*_INWARD, differentiate)
+"""They see only the symbols that are written, so a definition that hides the variable must be put in first."""

@@ -64,8 +64,9 @@ def multiply(term: Term, context: Context) -> Term:
         return total(sorted(joined, key=lambda part: part.coefficient < 0), t.mul(row[0], col[0]).shape)
 
     def times(left: Term, right: Term) -> Term | None:
-        if not (isinstance(left, t.Matrix) and isinstance(right, t.Matrix)):
+        if SCALAR in (left.shape, right.shape) or not (isinstance(left, t.Matrix) or isinstance(right, t.Matrix)):
             return None
+        left, right = [each if isinstance(each, t.Matrix) else t.Matrix(((each,),)) for each in (left, right)]
         if [cell.shape.cols for cell in left.rows[0]] != [row[0].shape.rows for row in right.rows]:
             return None
         return grid([[entry(row, col) for col in zip(*right.rows, strict=True)] for row in left.rows])

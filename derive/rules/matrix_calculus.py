@@ -88,7 +88,7 @@ def _factor_seeds(factors: tuple[Term, ...], seed: Term) -> list[tuple[Term, Ter
     numbers, chain = t.split_product(factors)
     if not chain and len(numbers) == 1:
         numbers, chain = [], list(factors)
-    through = inner_product(seed, t.mul(*chain)) if chain else seed
+    through = inner_product(t.mul(*chain), seed) if chain else seed
     seeds = [(number, product(*numbers[:at], *numbers[at + 1 :], through)) for at, number in enumerate(numbers)]
     for at, factor in enumerate(chain):
         left, right = [Monomial(chain=tuple(side)).transposed for side in (chain[:at], chain[at + 1 :])]

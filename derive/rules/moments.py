@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from derive import terms as t
 from derive.rules.algebra import collected, common_factor, tidied
@@ -21,6 +22,13 @@ def sum_over(binder: t.Binder, body: Term) -> t.Sum:
 def takes_bar(binder: t.Binder) -> bool:
     """Whether it runs over all the data, as a bar does."""
     return binder.lower == t.UNITY and isinstance(binder.upper, t.Sym) and getattr(binder, "skip", None) is None
+
+
+def in_style(term: Term, style: Literal["sub", "sup"], only: str = "sub") -> Term:
+    """With the index of data set in another way. `outermost` would not do, as it takes a new spelling for no change."""
+    if isinstance(term, t.Entry) and term.style == only:
+        return replace(term, style=style)
+    return term.map(lambda part: in_style(part, style, only))
 
 
 def with_means(term: Term, chosen: Callable[[Term], bool], context: Context) -> Term:
@@ -45,6 +53,23 @@ def with_means(term: Term, chosen: Callable[[Term], bool], context: Context) -> 
 def means(term: Term, context: Context) -> Term:
     """Σ xᵢ = n x̄"""
     return with_means(term, lambda body: isinstance(body, t.Entry), context)
+
+
+def without_means(term: Term, chosen: Callable[[Term], bool]) -> Term:
+    """Writes the chosen means as sums."""
+
+    def local(part: Term) -> Term | None:
+        if isinstance(part, t.Mean) and chosen(part):
+            return t.mul(t.div(t.UNITY, size_of(part)), sum_over(part, in_style(part.body, "sub", only="bare")))
+        return None
+
+    return outermost(term, local)
+
+
+@rule
+def mean_as_sum(term: Term, context: Context) -> Term:
+    """x̄ = (1/n) Σ xᵢ"""
+    return without_means(term, lambda _: True)
 
 
 @rule

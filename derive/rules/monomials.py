@@ -5,10 +5,11 @@ This algebra only proposes lines. It cancels x/x without a thought, and leaves i
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 from derive import terms as t
 from derive.errors import TooLarge
@@ -60,18 +61,28 @@ class Monomial:
     @cached_property
     def term(self) -> Term:
         """Sums and matrices stand beside a fraction rather than on top of it, as in (1/n) Σ x."""
-        powers = sorted(self.powers, key=lambda power: _place(power[0]))
+        counts = {base.upper for base, _ in self.powers if isinstance(base, t.Binder)}
+        powers = sorted(self.powers, key=lambda power: (power[0] not in counts, _place(power[0])))
         above = [t.power(base, exponent) for base, exponent in powers if exponent > 0]
         below = [t.power(base, -exponent) for base, exponent in powers if exponent < 0]
-        beside = [] if any(map(_is_tall, below)) else [factor for factor in above if _is_tall(factor) or not below]
+        beside = (
+            []
+            if any(_is_tall(factor) or isinstance(factor, t.Add) for factor in below)
+            else [factor for factor in above if _is_tall(factor) or not below]
+        )
         top = _side_by_side([t.num(abs(self.coefficient.numerator)), *[f for f in above if f not in beside]])
         bottom = _side_by_side([t.num(self.coefficient.denominator), *below])
         whole = _side_by_side([t.div(top, bottom), *beside, *self.chain], spliced=bottom == t.UNITY)
         return t.zero(whole.shape) if not self.coefficient else t.neg(whole) if self.coefficient < 0 else whole
 
 
+@lru_cache(maxsize=4096)
 def likeness(atom: Term) -> Hashable:
-    """Equal for Σ x z and Σ z x."""
+    """Equal for Σ x z and Σ z x, for xᵀz and zᵀx, and for ad − bc and da − cb."""
+    if isinstance(atom, t.Add):
+        return frozenset(Counter((part.coefficient, part.kind) for part in addends(atom)).items())
+    if isinstance(atom, t.Mul):
+        return frozenset((atom.factors, Monomial(chain=atom.factors).transposed.chain))
     if isinstance(atom, t.Binder):
         body = monomial(atom.body)
         return type(atom), atom.parts[1:], body.coefficient, body.kind
@@ -176,7 +187,7 @@ class _Expansion:
         if exponent > 1 and (len(parts) > 1 or (base.shape != SCALAR and self.opens(base))):
             return self._product([parts] * exponent)
         whole = parts[0] if len(parts) == 1 else monomial(base)
-        return [whole**exponent] if base.shape == SCALAR and whole.coefficient else None
+        return [whole**exponent] if base.shape == SCALAR and (whole.coefficient or exponent > 0) else None
 
     @staticmethod
     def _product(factors: Iterable[list[Monomial]]) -> list[Monomial]:
@@ -211,10 +222,15 @@ def _without_identity(chain: Sequence[Term]) -> list[Term]:
     return kept
 
 
-def _place(base: Term) -> int:
-    if isinstance(base, t.Call) and base.name == "det":
-        return len(_WRITTEN_ORDER)
-    return next((at for at, kind in enumerate(_WRITTEN_ORDER) if isinstance(base, kind)), 0)
+def _place(base: Term) -> tuple[int, int, str]:
+    """Factors of one kind keep their order, but a residual comes after shorter brackets, ȳ after x̄, cos after sin."""
+    kind = next((at for at, each in enumerate(_WRITTEN_ORDER) if isinstance(base, each)), 0)
+    if isinstance(base, t.Call):
+        return kind, base.name == "cos", ""
+    if not isinstance(base, t.Add | t.Mean):
+        return kind, 0, ""
+    data = [part.base.name for part in base.walk() if isinstance(part, t.Entry) and isinstance(part.base, Sym)]
+    return kind, len(set(data)), "".join(data) if isinstance(base, t.Mean) else ""
 
 
 def _is_tall(factor: Term) -> bool:

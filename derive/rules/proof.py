@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from typing import Any
@@ -26,7 +26,8 @@ class NotProved(InputError):
     """A line that the kernel did not prove. `verdict` has the reason or the counterexample."""
 
     def __init__(self, verdict: Verdict, rule: str) -> None:
-        super().__init__(f"the step by {rule!r} is not proved, so the derivation stops here.\n{verdict!r}")
+        what = "this line" if rule == "stated" else f"the line by the rule {rule}"
+        super().__init__(f"{what} is {'wrong' if verdict.status is Status.REFUTED else 'not proved'}.\n{verdict!r}")
         self.verdict = verdict
 
 
@@ -40,6 +41,14 @@ class Proof:
         self.found = Derivation(name, title, (), options=options)
         self._labels = count(1)
 
+    @staticmethod
+    def resuming(derivation: Derivation) -> Proof:
+        """To add lines to a finished derivation, which is left as it is."""
+        proof = Proof(derivation.name, derivation.title, derivation.options)
+        proof.context, proof.conditions = derivation.context, list(derivation.conditions)
+        proof.sections = [(section.title, list(section.blocks)) for section in derivation.sections] or [(None, [])]
+        return proof
+
     def record(self, **found: Any) -> None:
         """Notes what the derivation has found, under the names of `Derivation`'s fields."""
         self.found = replace(self.found, **found)
@@ -47,12 +56,6 @@ class Proof:
     def finish(self) -> Derivation:
         sections = tuple(Section(title, tuple(blocks)) for title, blocks in self.sections if blocks)
         return replace(self.found, sections=sections, context=self.context, conditions=tuple(self.conditions))
-
-    def restate(self, change: Callable[[Term], Term]) -> None:
-        """Rewrites the conditions, as from xₖ to x, so that they speak of the function's own arguments."""
-        facts = [fact for fact in self.context.facts if fact not in self.conditions]
-        self.conditions = list(dict.fromkeys(replace(each, left=change(each.left)) for each in self.conditions))
-        self.context = replace(self.context, facts=tuple(facts))
 
     def section(self, key: str, /, **values: Value) -> None:
         self.sections.append((phrase(f"section.{key}", **values), []))
@@ -121,8 +124,9 @@ class Proof:
         self.write(Premise("imposed", equation, reason, label))
         return equation
 
-    def chain(self, start: Term) -> Chain:
-        return Chain(self, start, start, begun=False)
+    def chain(self, start: Term, begun: bool = False) -> Chain:
+        """If it has `begun`, its start is the right side of the line before."""
+        return Chain(self, start, start, begun)
 
     def show(self, claim: Relation, rule: str, reason: Phrase | None = None, **marks: Any) -> Relation:
         """A line that holds by itself."""
@@ -161,13 +165,17 @@ class Chain:
     def equation(self) -> Relation:
         return Relation(self.start, "=", self.term)
 
-    def to(self, term: Term, rule: str, reason: Phrase | None = None, sign: t.Sign = "=") -> Chain:
-        """Adds a line, unless it would read like the one before."""
+    def to(
+        self, term: Term, rule: str, reason: Phrase | None = None, sign: t.Sign = "=", by: Combination = ()
+    ) -> Chain:
+        """Adds a line, unless it would read like the one before. It may hold only `by` a combination of equations."""
         if sign != "=" or not reads_alike(term, self.term):
             blocks = self.proof.sections[-1][1]
             if self.begun and sign == "=" and isinstance(last := blocks[-1], Step) and last.relation.sign == "=":
                 blocks[-1] = replace(last, main=False)
-            self.proof.show(Relation(self.term, sign, term), rule, reason, continues=self.begun)
+            claim, context = Relation(self.term, sign, term), self.proof.context
+            verdict = combine(claim, by, context) if by else judge(claim, context)
+            self.proof.step(rule, claim, verdict, reason, continues=self.begun)
             self.begun = True
         self.term = term
         return self
@@ -198,10 +206,9 @@ class Chain:
 
         return self.to(outermost(self.term, local), "definition", phrase("reason.put-in", what=names))
 
-    def numbered(self) -> str:
-        """Gives its last line a number, and returns the label to refer to it by."""
+    def numbered(self) -> Chain:
+        """Gives its last line a number, for a lecturer to point to."""
         blocks = self.proof.sections[-1][1]
-        last = blocks[-1]
-        assert isinstance(last, Step)
-        blocks[-1] = replace(last, label=(label := last.label or self.proof.label()))
-        return label
+        if self.begun and isinstance(last := blocks[-1], Step) and not last.label:
+            blocks[-1] = replace(last, label=self.proof.label())
+        return self

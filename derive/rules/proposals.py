@@ -25,14 +25,22 @@ class _Letters:
         self.hides = hides
         self.letters: dict[Hashable, Sym] = {}
         self.hidden: dict[Term, Term] = {}
+        self.brackets: dict[Hashable, Term] = {}
 
     def to_sympy(self, term: Term) -> Any:
+        self.brackets |= {likeness(part): part for part in term.walk() if isinstance(part, t.Add)}
         return to_sympy(outermost(term, self._letter))
 
     def from_sympy(self, expr: Any) -> Term:
         term = from_sympy(expr)
         assert isinstance(term, Term)
-        return innermost(outermost(term, self.hidden.get), _in_order)
+        return innermost(outermost(term, self.hidden.get), self._in_order)
+
+    def _in_order(self, term: Term) -> Term | None:
+        """A bracket that has come back unchanged is spelled as it went in."""
+        if isinstance(term, t.Add):
+            return self.brackets.get(likeness(term))
+        return total(addends(term)) if isinstance(term, t.Mul | t.Div) and term.shape == SCALAR else None
 
     def _letter(self, term: Term) -> Term | None:
         if t.number_in(term) is not None or isinstance(term, t.Const):
@@ -43,10 +51,6 @@ class _Letters:
         letter = self.letters.setdefault(likeness(term), Sym(f"a_{{{100 + len(self.letters)}}}"))
         self.hidden.setdefault(letter, term)
         return letter
-
-
-def _in_order(term: Term) -> Term | None:
-    return total(addends(term)) if isinstance(term, t.Mul | t.Div) and term.shape == SCALAR else None
 
 
 def derivative(term: Term, variable: Term) -> Term:

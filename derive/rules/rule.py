@@ -1,7 +1,7 @@
 """What a rule is: a named way of rewriting a formula, which may decline. No rule is trusted; the kernel judges its line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from derive import terms as t
 from derive.steps import Phrase, phrase
@@ -83,7 +83,10 @@ def _mended(old: Term, new: Term) -> Term:
             kept = tuple(p for p in parts if not t.is_zero(p) and (p != t.UNITY or isinstance(new, t.Add)))
             if len(kept) < 2:
                 return kept[0] if kept else parts[0]
-            return replace(new, terms=kept) if isinstance(new, t.Add) else t.Mul(kept)
+            if isinstance(new, t.Add):
+                return t.Add(kept)
+            numbers = [part for part in kept if isinstance(part, t.Num)]
+            return t.Mul(kept if len(numbers) != 1 else (*numbers, *[part for part in kept if part not in numbers]))
     return new
 
 

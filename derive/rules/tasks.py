@@ -3,12 +3,16 @@
 `options` are those of `derive.options.Options`, such as `lang="ko"`.
 """
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from derive import terms as t
 from derive.derivation import Derivation
 from derive.errors import InputError
 from derive.options import Options
+from derive.reader import Formula
 from derive.rules.calculus import degree
 from derive.rules.equations import NotLinear
 from derive.rules.proof import Proof
@@ -29,24 +33,26 @@ def minimize(loss: object, wrt: object = (), given: object = (), **options: Any)
     >>> minimize(r"\|y - X w\|^2 + \lambda \|w\|^2", wrt="w", given=r"\lambda > 0").result["w"]
     (XᵀX + λ I)⁻¹ Xᵀy
     """
-    proof, problem = _begin("minimize", loss, wrt, given, options, "E")
-    if degree(problem.body, problem.parameters) <= 2:
-        try:
+    begin = partial(_begin, "minimize", read(loss, wrt, given), options, "E")
+    proof, problem = begin()
+    why = "two-sided" if degree(problem.body, problem.parameters) <= 2 else "not-quadratic"
+    if why == "two-sided":
+        with suppress(NotLinear):
             least_squares(proof, problem)
             return proof.finish()
-        except NotLinear:
-            why = "two-sided"
-        proof, problem = _begin("minimize", loss, wrt, given, options, "E")
-    else:
-        why = "not-quadratic"
-    has_hessian = all(parameter.shape.cols == t.ONE for parameter in problem.parameters)
+    if all(parameter.shape.cols == t.ONE for parameter in problem.parameters):
+        with suppress(updates.NoStep):
+            return _without_closed_form(*begin(), why, "newton")
+    return _without_closed_form(*begin(), why, "descent")
+
+
+def _without_closed_form(proof: Proof, problem: Problem, why: str, method: str) -> Derivation:
     proof.say(f"no-closed-form.{why}", name=problem.name, parameters=problem.parameters)
-    proof.say("no-closed-form.newton" if has_hessian else "no-closed-form.descent")
-    derivation = _newton_minimum(proof, problem) if has_hessian else _descent(proof, problem)
+    proof.say(f"no-closed-form.{method}")
+    derivation = _newton_minimum(proof, problem) if method == "newton" else _descent(proof, problem)
     # Under a parameter's name, the next iterate could be taken for the minimiser.
     found = {"gradient": derivation.gradient, "hessian": derivation.hessian, "update": derivation.update}
-    proof.record(results=tuple((name, term) for name, term in found.items() if term is not None))
-    return proof.finish()
+    return replace(derivation, results=tuple((name, term) for name, term in found.items() if term is not None))
 
 
 def gradient(formula: object, wrt: object = (), given: object = (), **options: Any) -> Derivation:
@@ -55,7 +61,7 @@ def gradient(formula: object, wrt: object = (), given: object = (), **options: A
     >>> gradient(r"\sum_i (y_i - w x_i)^2", "w").result["w"]
     −2 Σᵢ xᵢ (yᵢ − w xᵢ)
     """
-    proof, problem = _begin("gradient", formula, wrt, given, options, "f")
+    proof, problem = _begin("gradient", read(formula, wrt, given), options, "f")
     found = gradient_of(proof, problem)
     proof.record(kind="gradient", results=tuple(zip(map(_spelled, problem.variables), found, strict=True)))
     return proof.finish()
@@ -67,7 +73,7 @@ def hessian(formula: object, wrt: object = (), given: object = (), **options: An
     >>> hessian(r"\|y - X w\|^2", "w").result["hessian"]
     2 XᵀX
     """
-    proof, problem = _begin("hessian", formula, wrt, given, options, "f")
+    proof, problem = _begin("hessian", read(formula, wrt, given), options, "f")
     matrix = hessian_of(proof, problem, gradient_of(proof, problem))
     if len(problem.variables) > 1:
         proof.say("derivatives.hessian")
@@ -84,7 +90,7 @@ def newton_update(
     >>> newton_update("x^2 - 2").update
     (x² + 2)/(2 x)
     """
-    proof, problem = _begin("newton-minimum" if minimize else "newton-root", formula, wrt, given, options, "f")
+    proof, problem = _begin("newton-minimum" if minimize else "newton-root", read(formula, wrt, given), options, "f")
     if minimize:
         return _newton_minimum(proof, problem)
     equations, unknowns = problem.body.shape, t.Dim.total(each.shape.rows for each in problem.parameters)
@@ -106,13 +112,10 @@ def descent_update(formula: object, wrt: object = (), given: object = (), **opti
     >>> descent_update("x^2").update
     x − 2 η x
     """
-    return _descent(*_begin("descent", formula, wrt, given, options, "f"))
+    return _descent(*_begin("descent", read(formula, wrt, given), options, "f"))
 
 
-def _begin(
-    name: str, formula: object, wrt: object, given: object, options: dict[str, Any], letter: str
-) -> tuple[Proof, Problem]:
-    found = read(formula, wrt, given)
+def _begin(name: str, found: Formula, options: dict[str, Any], letter: str) -> tuple[Proof, Problem]:
     if name not in ("gradient", "hessian"):
         if found.term.shape != SCALAR and name != "newton-root":
             raise InputError(

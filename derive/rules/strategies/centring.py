@@ -26,6 +26,7 @@ class Centring:
     """The intercept, the one sum of squares that it is in, and the terms of that sum's residual."""
 
     proof: Proof
+    parameters: Sequence[Sym]
     intercept: Sym
     square: Square
     binder: t.Binder
@@ -43,7 +44,7 @@ class Centring:
                 own = [part.term for part in parts if parameter in part.term.free]
                 alone = not any(parameter in term.free for term in elsewhere)
                 if len(own) == 1 and square.binder.index not in own[0].free and parameter.shape == SCALAR and alone:
-                    return Centring(proof, parameter, square, square.binder, parts)
+                    return Centring(proof, parameters, parameter, square, square.binder, parts)
         return None
 
     @property
@@ -53,20 +54,20 @@ class Centring:
 
     @property
     def data(self) -> list[Term]:
-        """What varies from point to point in each term of the residual."""
+        """What varies from point to point in each term of the residual, the response last."""
         found: list[Term] = []
-        for part in self.parts:
+        for part in sorted(self.parts, key=lambda part: part.term.free.isdisjoint(self.parameters)):
             around(part, self.binder.index, lambda core: found.append(core) or core)  # type: ignore[func-returns-value]
         return [core for core in dict.fromkeys(found) if self.binder.index in core.free]
 
-    def is_plain_line(self, loss: Quadratic, parameters: Sequence[Sym]) -> bool:
+    def is_plain_line(self, loss: Quadratic) -> bool:
         """Whether it is one response against one predictor, with nothing else in the loss."""
         simple = len(self.parts) == 3 and all(
             len(part.powers) <= 2 and abs(part.coefficient) == 1 for part in self.parts
         )
         letters = all(isinstance(core, t.Entry) and core.shape == SCALAR for core in self.data)
         alone = len(loss.squares) == 1 and not loss.linear
-        return len(parameters) == len(self.data) == 2 and self.has_bars and simple and letters and alone
+        return len(self.parameters) == len(self.data) == 2 and self.has_bars and simple and letters and alone
 
     def by_matrix(self, solver: Solver, equations: Equations) -> None:
         """The slope through the 2×2 inverse, and then the intercept from its own equation."""
@@ -95,7 +96,7 @@ class Centring:
         """A bar, or for a weighted mean a name of its own."""
         weight = self.square.weight
         whole = summed(self.binder, weight.term)
-        for at, core in enumerate(self.data):
+        for at, core in enumerate(self.data, 1):
             top = summed(self.binder, (weight * monomial(core)).term)
             has_mean = any(isinstance(part, t.Mean) for part in core.walk())
             if has_mean and algebra.holds(Relation(top, "=", t.zero(core.shape)), self.proof.context):
@@ -120,7 +121,7 @@ class Centring:
         (own,) = [part for part in self.parts if self.intercept in part.term.free]
         averaged = self._each(lambda core: self.means.get(core, core), [p for p in self.parts if p is not own])
         value = total(sorted([-part * own**-1 * monomial(self.intercept) for part in averaged], key=_is_negative))
-        return solver.isolated(self.intercept, equation).to(value, "means", phrase("reason.means"))
+        return solver.isolated(self.intercept, equation).to(value, "means", phrase("reason.means")).numbered()
 
     def _centre_sums(self, line: Chain) -> None:
         averaged = moments.with_means(line.term, self.means.__contains__, self.proof.context)

@@ -8,7 +8,9 @@ from derive.kernel import Status, judge
 from derive.rules import proposals
 from derive.rules.algebra import collected, multiplied_out
 from derive.rules.equations import Row
+from derive.rules.matrices import grid
 from derive.rules.monomials import expanded, product
+from derive.rules.strategies.pivots import is_singular
 from derive.rules.strategies.problem import Problem
 from derive.terms import SCALAR, Context, Relation, Sym, Term
 
@@ -17,11 +19,16 @@ class NoUniqueMinimum(InputError):
     """The loss falls without bound, or is least at more than one point."""
 
 
-def no_minimum(problem: Problem, rows: Mapping[Sym, Row], context: Context, falls: bool) -> NoUniqueMinimum:
-    """`falls` says that a pivot was negative or zero where the loss is no sum of squares; otherwise one was zero."""
+def no_minimum(
+    problem: Problem, rows: Mapping[Sym, Row], context: Context, definite: bool, negative: bool
+) -> NoUniqueMinimum:
+    """A pivot was `negative`, or else zero. A loss that is `definite` is a sum of squares and terms of degree one."""
     name = problem.name
     direction = _flat_direction(rows, context)
-    if direction is None and falls:
+    matrix = grid([[row.coefficient(unknown) for unknown in rows] for row in rows.values()])
+    if t.is_zero(matrix) and direction is None:
+        return NoUniqueMinimum(f"{name} has no minimum: it is linear in {next(iter(rows))}, so it falls without bound")
+    if direction is None and (negative or not (definite or is_singular(matrix, context))):
         return NoUniqueMinimum(
             f"{name} has no minimum: its Hessian is not positive definite, and in some direction it falls without bound. "
             "A stationary point is a maximum or a saddle"

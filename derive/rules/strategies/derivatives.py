@@ -1,17 +1,18 @@
 """The route to a gradient and to a Hessian: which lines of the working are shown, and in what order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive import terms as t
 from derive.errors import InputError
 from derive.rules import algebra
-from derive.rules.calculus import by, degree, derivative, working
+from derive.rules.calculus import by, degree, derivative, known_derivative, working
 from derive.rules.matrices import column, grid
 from derive.rules.monomials import expanded, total
 from derive.rules.proof import Chain, Proof
-from derive.rules.rule import size
+from derive.rules.rule import Rule, size
 from derive.rules.strategies.problem import Problem
-from derive.steps import phrase
+from derive.steps import Phrase, phrase
 from derive.terms import SCALAR, Term
 
 _WIDEST_LINE = 70
@@ -44,15 +45,34 @@ def differentiated(line: Chain, body: Term, variable: Term, brief: bool = False)
     context = line.proof.context
     if brief:
         return line.to(derivative(body, variable, context), "differentiate", phrase("reason.likewise")).term
-    lines = working(by(body, variable), context)
-    for each, term in lines:
-        is_last = term is lines[-1][1]
-        if size(term) <= _WIDEST_LINE or is_last:
-            matrix = each.name == "differentiate" and any(part.shape != SCALAR for part in body.parts + (variable,))
-            shown = algebra.tidied(term) if is_last and each.name == "differentiate" else term
-            line.to(shown, each.name, phrase("reason.matrix-derivative") if matrix else None)
+    assert isinstance(line.start, t.Derivative)
+    before: Term = replace(by(body, variable), style=line.start.style)
+    lines = working(before, context)
+    for at, (each, term) in enumerate(lines, 1):
+        signs = [part for part in term.walk() if isinstance(part, t.Derivative)]
+        if not signs:
+            is_matrix = any(part.shape != SCALAR for part in (*body.parts, variable))
+            if each is known_derivative:
+                line.to(algebra.tidied(term), each.name, _matrix_reason(before) if is_matrix else None)
+            else:
+                line.to(term, each.name, phrase("reason.constant", what=variable) if t.is_zero(term) else None)
+        elif size(term) <= _WIDEST_LINE and not _is_obvious(term, signs, lines[at][0]):
+            line.to(term, each.name)
+        before = term
     line.by(algebra.constant_out, algebra.tidy, algebra.collect)
     return line.by(algebra.simplify).term if degree(body, list(variable.free)) > 2 else line.term
+
+
+def _is_obvious(term: Term, signs: Sequence[t.Derivative], following: Rule) -> bool:
+    """Whether a line has nothing to show but one plain derivative, such as 2 ∂x/∂x, or those of single letters."""
+    is_last = following is known_derivative and not any(isinstance(part, t.Sum) for part in term.walk())
+    return is_last and (len(signs) == 1 or all(sign.body == sign.variable for sign in signs))
+
+
+def _matrix_reason(before: Term) -> Phrase:
+    signs = [part for part in before.walk() if isinstance(part, t.Derivative)]
+    nested = any(isinstance(part, t.Add) for sign in signs for part in sign.body.walk())
+    return phrase("rule.chain-rule" if nested else "reason.matrix-derivative")
 
 
 def _multiplied_out(proof: Proof, problem: Problem) -> Term:

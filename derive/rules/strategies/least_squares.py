@@ -14,7 +14,7 @@ from derive.rules.proof import Proof
 from derive.rules.strategies.centring import Centring, tags
 from derive.rules.strategies.degenerate import no_minimum
 from derive.rules.strategies.derivatives import gradient_of
-from derive.rules.strategies.minimum import show_completed, show_minimum
+from derive.rules.strategies.minimum import Comparison
 from derive.rules.strategies.pivots import Indefinite, Singular
 from derive.rules.strategies.problem import Problem
 from derive.rules.strategies.solving import Equation, Solver, outer_sums
@@ -31,6 +31,7 @@ def least_squares(proof: Proof, problem: Problem, route: Route = "matrix") -> di
     parameters = problem.parameters
     loss = quadratic(problem.body, parameters)
     definite = assume_weights(proof, loss)
+    declared = proof.context
     scale = (loss.scale if definite else replace(loss.scale, powers=())).term
     proof.section("partials" if len(parameters) > 1 else "derivative" if parameters[0].shape == SCALAR else "gradient")
     gradient = gradient_of(proof, problem)
@@ -38,13 +39,14 @@ def least_squares(proof: Proof, problem: Problem, route: Route = "matrix") -> di
     rows = {parameter: row_of(zero, parameters, proof.context) for parameter, zero in zeros.items()}
     main = loss.main
     centring = Centring.of(proof, loss, parameters) if definite else None
-    by_matrix = centring is not None and route == "matrix" and centring.is_plain_line(loss, parameters)
+    by_matrix = centring is not None and route == "matrix" and centring.is_plain_line(loss)
     solver = Solver(proof, definite, tags(main, parameters, centring and centring.intercept))
     solver.dependent = _dependence(loss, parameters) if definite else None
     try:
-        proof.section("normal-equations" if main else "stationary")
+        several = "s" if len(parameters) > 1 else ""
+        proof.section(f"normal-equation{several}" if main else "stationary")
         equations = _normal_equations(solver, problem, zeros, rows, scale, split=by_matrix or centring is None)
-        proof.section("solution")
+        proof.section("solutions" if several else "solution")
         if centring is None:
             solver.solve(equations)
         elif by_matrix:
@@ -52,11 +54,13 @@ def least_squares(proof: Proof, problem: Problem, route: Route = "matrix") -> di
         else:
             centring.by_elimination(solver, problem, equations, scale)
     except (Singular, Indefinite) as failure:
-        raise no_minimum(problem, rows, proof.context, falls=isinstance(failure, Indefinite)) from None
+        raise no_minimum(problem, rows, proof.context, definite, isinstance(failure, Indefinite)) from None
+    solved, comparison = proof.context, Comparison(proof, problem, scale)
+    comparison.name(solver.values)
     if definite:
-        show_minimum(proof, problem, loss, solver.values)
+        comparison.by_squares(loss, declared)
     else:
-        show_completed(proof, problem, solver.values, t.div(scale, t.num(2)), solver.squares)
+        comparison.by_completing(solver.squares, solved)
     proof.record(kind="minimum", results=tuple((parameter, solver.values[parameter]) for parameter in parameters))
     _record_system(proof, rows, scale)
     record_model(proof, problem)
@@ -72,7 +76,7 @@ def _normal_equations(
     proof.say(f"normal.vanish-{kind}")
     equations = {}
     for parameter, zero in zeros.items():
-        imposed = proof.impose(Relation(problem.rate(parameter), "=", t.zero(zero.shape)))
+        imposed = proof.impose(Relation(problem.rate(parameter), "=", t.zero(zero.shape)), phrase("reason.set-to-zero"))
         if not outer_sums(zero):
             reason = phrase("reason.divide-and-move" if scale != t.UNITY else "reason.move", factor=scale)
             equations[parameter] = solver.shown(

@@ -1,17 +1,25 @@
 """Shows that the solution of the normal equations is the minimum: elsewhere the loss is larger by a sum of squares."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from derive import terms as t
-from derive.rules.algebra import tidied
-from derive.rules.monomials import product
-from derive.rules.proof import Proof
+from derive.rules.algebra import inner_product, tidied
+from derive.rules.calculus import derivative
+from derive.rules.equations import negated, scaled
+from derive.rules.moments import takes_bar
+from derive.rules.monomials import addends, product, quotient
+from derive.rules.proof import Chain, Proof
+from derive.rules.rule import outermost, size
 from derive.rules.strategies.problem import Problem
 from derive.rules.strategies.squares import Quadratic, Square, change_of
-from derive.steps import phrase
-from derive.terms import SCALAR, Sym, Term
+from derive.steps import Phrase, phrase
+from derive.terms import SCALAR, Context, Relation, Sym, Term
+
+_LONGEST_LINE = 90
+"""In signs. Beyond it the cross terms are not written out."""
 
 
 @dataclass(frozen=True)
@@ -22,62 +30,120 @@ class Completed:
     form: Term
 
 
-def show_minimum(proof: Proof, problem: Problem, loss: Quadratic, solution: Mapping[Sym, Term]) -> None:
-    """For a loss that is a sum of squares as it stands."""
-    best, steps = _name_solution(proof, problem, solution)
-    shifted, crosses, gains = [], [], []
-    for square in loss.squares:
-        residual, (change, falls) = t.substitute(square.residual, best), change_of(square.residual, steps)
-        if square is loss.squares[0] and isinstance(residual, t.Add) and len(residual.free) > len(best):
-            residual, change = _name_residual(proof, square, residual, change)
-        shifted.append(square.of(t.Add((residual, t.Neg(change) if falls else change))))
-        cross = square.cross(change, residual) if change.shape != SCALAR else square.cross(residual, change)
-        crosses.append(t.neg(cross) if falls else cross)
-        gains.append(square.of(change))
-    lowest = problem.at(*[best[parameter] for parameter in problem.parameters])
-    proof.say("minimum.compare", parameters=problem.parameters)
-    line = proof.chain(problem.head)
-    if not loss.linear:
-        line.to(t.add(*shifted), "shift")
-    crosses += [t.neg(change) if falls else change for change, falls in (change_of(e, steps) for e in loss.linear)]
-    line.to(t.add(lowest, *crosses, *gains), "expand", phrase("reason.expand-squares"))
-    line.to(t.add(lowest, *gains), "stationary")
-    line.to(lowest, "squares", sign="≥")
-    proof.say("minimum.unique", name=problem.name)
+@dataclass
+class Comparison:
+    """The loss at any point, held against the loss at the solution. `scale` is what its derivatives were divided by."""
 
+    proof: Proof
+    problem: Problem
+    scale: Term
 
-def show_completed(
-    proof: Proof, problem: Problem, solution: Mapping[Sym, Term], scale: Term, squares: Sequence[Completed]
-) -> None:
-    """For any other quadratic, whose squares were completed while its equations were solved."""
-    best, steps = _name_solution(proof, problem, solution)
-    gains = []
-    for square in squares:
-        form = t.substitute(square.form, steps)
-        if form.shape == SCALAR:
-            gains.append(t.mul(product(scale, square.weight), t.power(form, 2)))
+    def __post_init__(self) -> None:
+        self.proof.section("minimum")
+        self.best = {each: hatted(self.proof, each) for each in self.problem.parameters}
+        self.steps: dict[Sym, Term] = {each: t.Add((each, t.Neg(best))) for each, best in self.best.items()}
+        self.lowest = self.problem.at(*self.best.values())
+        self.residuals: dict[Term, Term] = {}
+
+    def name(self, solution: Mapping[Sym, Term]) -> None:
+        self.proof.say("minimum.name", names=tuple(self.best.values()))
+        for parameter, value in solution.items():
+            self.proof.define(self.best[parameter], t.substitute(value, self.best))
+
+    def by_squares(self, loss: Quadratic, declared: Context) -> None:
+        """For a loss that is a sum of squares as it stands. `declared` is what was known before solving."""
+        proof, solved = self.proof, len(self.proof.context.definitions)
+        shifted, crosses, gains = [], [], []
+        for square in loss.squares:
+            residual, (change, falls) = t.substitute(square.residual, self.best), change_of(square.residual, self.steps)
+            if square is loss.main:
+                residual, change = self._name_residual(square, residual, change)
+            shifted.append(square.of(t.Add((residual, t.Neg(change) if falls else change))))
+            cross = square.cross(change, residual) if change.shape != SCALAR else square.cross(residual, change)
+            crosses.append(t.neg(cross) if falls else cross)
+            gains.append(square.of(change))
+        changes = [change_of(part, self.steps) for part in loss.linear]
+        crosses += [t.neg(change) if falls else change for change, falls in changes]
+        stationary = self._stationary()
+        proof.say("minimum.compare", parameters=self.problem.parameters)
+        with self._any_point(declared.defining(*proof.context.definitions[solved:])):
+            line = proof.chain(self.problem.head)
+            if not loss.linear:
+                line.to(t.add(*shifted), "shift")
+            if size(expanded := t.add(self.lowest, *crosses, *gains)) <= _LONGEST_LINE:
+                line.to(expanded, "expand", phrase("reason.expand-squares"))
+            self._conclude(line, gains, stationary, "stationary", None)
+
+    def by_completing(self, squares: Sequence[Completed], declared: Context) -> None:
+        """For any other quadratic, whose squares were completed while its equations were solved."""
+        gains, half = [], quotient(self.scale, t.num(2))
+        for square in squares:
+            form = t.substitute(square.form, self.steps)
+            if form.shape == SCALAR:
+                gains.append(t.mul(product(half, square.weight), t.power(form, 2)))
+            else:
+                gains.append(tidied(t.mul(half, inner_product(form, t.mul(square.weight, form)))))
+        stationary = self._stationary()
+        self.proof.say("minimum.complete")
+        with self._any_point(declared):
+            line = self.proof.chain(self.problem.head)
+            self._conclude(line, gains, stationary, "complete-squares", phrase("reason.positive-pivots"))
+
+    @contextmanager
+    def _any_point(self, context: Context) -> Iterator[None]:
+        """The lines within hold whatever the hatted letters are, and are far quicker to prove that way."""
+        whole, self.proof.context = self.proof.context, context
+        yield
+        self.proof.context = whole
+
+    def _stationary(self) -> dict[Sym, tuple[Term, Relation]]:
+        """Proves that each derivative is zero at the solution. Returns those equations, each with its factor."""
+        self.proof.say("minimum.satisfies" if len(self.best) > 1 else "minimum.satisfies-one")
+        found = {}
+        for parameter in self.best:
+            zero = scaled(derivative(self.problem.body, parameter, self.proof.context), t.div(t.UNITY, self.scale))
+            zero = tidied(t.substitute(outermost(zero, self.residuals.get), self.best))
+            factor = self.scale
+            if addends(zero)[0].coefficient < 0:
+                zero, factor = negated(zero), t.neg(factor)
+            equation = Relation(zero, "=", t.zero(zero.shape))
+            found[parameter] = factor, self.proof.show(equation, "solution")
+        return found
+
+    def _conclude(
+        self, line: Chain, gains: list[Term], zeros: dict[Sym, tuple[Term, Relation]], rule: str, why: Phrase | None
+    ) -> None:
+        proof, excess = self.proof, t.add(self.lowest, *gains)
+        if all(parameter.shape.cols == t.ONE for parameter in zeros):
+            combination = [
+                (t.mul(factor, t.transpose(self.steps[each])), zero) for each, (factor, zero) in zeros.items()
+            ]
+            line.to(excess, rule, by=combination)
         else:
-            inner = t.mul(t.transpose(form), square.weight, form)
-            gains.append(t.mul(tidied(scale), inner if inner.shape == SCALAR else t.Call("tr", inner)))
-    lowest = problem.at(*[best[parameter] for parameter in problem.parameters])
-    proof.say("minimum.complete")
-    line = proof.chain(problem.head).to(t.add(lowest, *gains), "complete-squares")
-    line.to(lowest, "squares", phrase("reason.positive-pivots"), sign="≥")
-    proof.say("minimum.unique", name=problem.name)
+            # No multiplier takes a trace.
+            proof.context = proof.context.assuming(*[zero for _, zero in zeros.values()])
+            line.to(excess, rule)
+        line.to(self.lowest, "squares", why, sign="≥")
+        proof.say("minimum.unique", name=self.problem.name)
 
-
-def _name_solution(
-    proof: Proof, problem: Problem, solution: Mapping[Sym, Term]
-) -> tuple[dict[Sym, Term], dict[Sym, Term]]:
-    """The name of each parameter's best value, and the step from that to the parameter."""
-    proof.section("minimum")
-    best: dict[Sym, Term] = {each: hatted(proof, each) for each in problem.parameters}
-    proof.say("minimum.name", names=tuple(best.values()))
-    for parameter, value in solution.items():
-        name = best[parameter]
-        assert isinstance(name, Sym)
-        proof.define(name, t.substitute(value, best))
-    return best, {parameter: t.Add((parameter, t.Neg(name))) for parameter, name in best.items()}
+    def _name_residual(self, square: Square, residual: Term, change: Term) -> tuple[Term, Term]:
+        """Letters for the residual at the solution and, point by point, for the change in it."""
+        proof, binder = self.proof, square.binder
+        names: list[Term] = [residual, change]
+        if binder is None:
+            proof.say("minimum.residual")
+            names[0] = proof.abbreviate(proof.letter("r" if residual.shape.cols == t.ONE else "R"), residual)
+        elif residual.shape == SCALAR and takes_bar(binder):
+            is_raised = any(isinstance(part, t.Entry) and part.style == "sup" for part in residual.walk())
+            data = [Sym(proof.letter(letter), t.Shape.of(binder.upper.latex())) for letter in "rd"]
+            entries = [t.Entry(symbol, (binder.index,), "sup" if is_raised else "sub") for symbol in data]
+            proof.say("minimum.residuals", residual=entries[0], change=entries[1])
+            proof.define(entries[0], residual)
+            proof.define(entries[1], change)
+            names = [*entries]
+        if names[0] != residual:
+            self.residuals = {square.residual: names[0], tidied(square.residual): names[0]}
+        return names[0], names[1]
 
 
 def hatted(proof: Proof, symbol: Sym, accent: str = "hat") -> Sym:
@@ -86,19 +152,3 @@ def hatted(proof: Proof, symbol: Sym, accent: str = "hat") -> Sym:
     wanted = [rf"\{accent}{{{parts[1]}}}{parts[2] or ''}"] if parts else []
     wanted += [f"{symbol.name}^{{*}}"] if "^" not in symbol.name and accent == "hat" else []
     return Sym(proof.name(*wanted), symbol.shape, symbol.font)
-
-
-def _name_residual(proof: Proof, square: Square, residual: Term, change: Term) -> tuple[Term, Term]:
-    """Letters for the residual at the solution and, point by point, for the change in it."""
-    if square.binder is None:
-        proof.say("minimum.residual")
-        return proof.abbreviate(proof.letter("r" if residual.shape.cols == t.ONE else "R"), residual), change
-    if residual.shape != SCALAR or square.binder.lower != t.UNITY or not isinstance(square.binder.upper, Sym):
-        return residual, change
-    style = next((part.style for part in residual.walk() if isinstance(part, t.Entry)), "sub")
-    shape, index = t.Shape.of(square.binder.upper.name), (square.binder.index,)
-    names = [t.Entry(Sym(proof.letter(letter), shape), index, "sup" if style == "sup" else "sub") for letter in "rd"]
-    proof.say("minimum.residuals", residual=names[0], change=names[1])
-    proof.define(names[0], residual)
-    proof.define(names[1], change)
-    return names[0], names[1]

@@ -3,11 +3,11 @@
 from derive import terms as t
 from derive.errors import InputError
 from derive.kernel import Status, judge
-from derive.rules.algebra import meaning
+from derive.rules.algebra import holds, meaning
 from derive.rules.monomials import monomial
 from derive.rules.proof import Proof
 from derive.steps import Phrase, phrase
-from derive.terms import SCALAR, Relation, Term
+from derive.terms import SCALAR, Context, Relation, Term
 
 
 class Singular(InputError):
@@ -18,50 +18,59 @@ class Indefinite(InputError):
     """A pivot is negative whatever the data are."""
 
 
-def require(proof: Proof, pivot: Term, definite: bool, words: Phrase | None = None, key: str = "") -> None:
+def require(proof: Proof, pivot: Term, definite: bool, words: Phrase | None = None) -> None:
     """Makes sure that the pivot can be divided by. If `definite`, it is known not to be negative; else it must not be.
 
-    `words` say when it is zero, where its form does not show that. `key` is a sentence to say in place of the usual.
+    `words` say when it is zero, if its form does not show that.
     """
     context, is_matrix = proof.context, pivot.shape != SCALAR
-    if t.is_zero(pivot) or (pivot.free and judge(Relation(pivot, "=", t.zero(pivot.shape)), context).status in _TRUE):
+    if is_singular(pivot, context):
         raise Singular
     positive = Relation(pivot, "≻" if is_matrix else ">", t.NOUGHT)
     if proof.knows(pivot, positive.sign):
-        if isinstance(pivot, t.Add) and pivot.free:
+        if isinstance(pivot, t.Add) and pivot.free and holds(positive, context):
             proof.say("pivot.invertible" if is_matrix else "pivot.positive")
             proof.show(positive, "positive", phrase("reason.definite") if is_matrix else None)
         return
+    core = core_of(pivot, proof)
     if not definite:
-        if proof.knows(t.neg(pivot), "⪰" if is_matrix else "≥"):
+        core = t.neg(core) if monomial(pivot).coefficient < 0 else core
+        if _seems_true(Relation(t.neg(core), "⪰" if is_matrix else "≥", t.NOUGHT), context):
             raise Indefinite
+        positive = Relation(core, positive.sign, t.NOUGHT)
         proof.say("pivot.must-be-definite" if is_matrix else "pivot.must-be-positive", fact=positive)
         proof.assume(positive)
         return
-    core = _core(pivot, proof)
-    condition = Relation(t.Call("det", core) if is_matrix else core, "≠", t.NOUGHT)
+    condition = invertible(core)
     if not proof.knows(condition.left, "≠"):
-        if is_matrix and _is_thin(core):
-            raise Singular
-        words = words or _when_zero(core, proof)
+        words = _when_zero(core, proof) or words
         kind = ("matrix" if is_matrix else "number") + ("-because" if words else "")
-        proof.say(key or f"pivot.{kind}", pivot=core, fact=condition, **({"words": words} if words else {}))
+        proof.say(f"pivot.{kind}", pivot=core, fact=condition, **({"words": words} if words else {}))
         proof.assume(condition)
 
 
-_TRUE = (Status.PROVED, Status.TESTED)
+def is_singular(pivot: Term, context: Context) -> bool:
+    """Whether it is zero, or a matrix of too low a rank such as a aᵀ, whatever the data are."""
+    if pivot.shape != SCALAR and any(factor.shape.cols == t.ONE for factor in monomial(pivot).chain):
+        return True
+    measure = t.Call("det", pivot) if isinstance(pivot, t.Matrix) else pivot
+    return _seems_true(Relation(measure, "=", t.zero(measure.shape)), context)
 
 
-def _core(pivot: Term, proof: Proof) -> Term:
+def _seems_true(claim: Relation, context: Context) -> bool:
+    """Enough for refusing to go on, which claims no result."""
+    return judge(claim, context).status in (Status.PROVED, Status.TESTED)
+
+
+def invertible(pivot: Term) -> Relation:
+    return Relation(pivot if pivot.shape == SCALAR else t.Call("det", pivot), "≠", t.NOUGHT)
+
+
+def core_of(pivot: Term, proof: Proof) -> Term:
     """Without the factors that are positive anyway."""
     whole = monomial(pivot)
     doubtful, _ = whole.parted(lambda base: not proof.knows(base, ">"))
     return t.mul(*[base for base, exponent in doubtful.powers if exponent > 0], *whole.chain)
-
-
-def _is_thin(matrix: Term) -> bool:
-    """Whether it is a product such as a aᵀ, of rank one."""
-    return any(factor.shape.cols == t.ONE for factor in monomial(matrix).chain)
 
 
 def _when_zero(pivot: Term, proof: Proof) -> Phrase | None:

@@ -7,12 +7,12 @@ from derive import terms as t
 from derive.errors import InputError, TooLarge
 from derive.reader import Formula, read_formula
 from derive.rules.algebra import meaning
-from derive.rules.calculus import by, symbol_of
+from derive.rules.calculus import by, own_slope, symbol_of
 from derive.rules.matrices import multiply
-from derive.rules.moments import with_vectors
+from derive.rules.moments import with_vectors, without_means
 from derive.rules.proof import Proof
 from derive.rules.rule import outermost, size
-from derive.steps import Premise, phrase
+from derive.steps import Membership, Premise, Value, phrase
 from derive.terms import SCALAR, Context, Sym, Term
 
 MOST_VARIABLES = 6
@@ -65,7 +65,7 @@ def read(formula: object, wrt: object, given: object) -> Formula:
 def state(proof: Proof, formula: Formula, letter: str = "E") -> Problem:
     """Writes the formula down. The sentence that leads up to it is the caller's."""
     symbols = tuple(dict.fromkeys(map(symbol_of, formula.variables)))
-    body = _written_out(formula.term, symbols, formula.context)
+    body = written_out(formula.term, symbols, formula.context)
     for symbol in symbols:
         if any(definition.name == symbol.name for definition in formula.context.definitions):
             raise InputError(f"{symbol} is defined by a formula, so it cannot be a variable")
@@ -88,11 +88,17 @@ def state(proof: Proof, formula: Formula, letter: str = "E") -> Problem:
     if body != formula.term:
         line.to(body, "definition")
     for rule, form in (
+        ("mean-as-sum", lambda term: without_means(term, lambda part: not part.free.isdisjoint(symbols))),
         ("as-vectors", lambda term: with_vectors(term, lambda part: _runs_through(part, vectors))),
         ("multiply", lambda term: multiply.rewrite(term, proof.context)),
     ):
         if form(body) != body:
             line.to(body := form(body), rule)
+    for function in [each.head for each in formula.context.definitions if isinstance(each.head, t.Apply)]:
+        is_used = any(isinstance(part, t.Apply) and part.name == function.name for part in body.walk())
+        if is_used and (slope := own_slope(function, formula.context)):
+            proof.say("setting.own-slope", name=Sym(function.name))
+            proof.show(t.Relation(replace(function, primes=1), "=", slope), "differentiate")
     return Problem(head, body, formula.variables)
 
 
@@ -104,7 +110,7 @@ def declare(proof: Proof, context: Context, terms: Sequence[Term]) -> None:
     defined = {definition.name for definition in context.definitions}
     shaped = [part for term in (*terms, *stated) for part in _shaped(term) if symbol_of(part).name not in defined]
     if shaped := list({symbol_of(part): part for part in shaped}.values()):
-        proof.say("setting.shapes", shapes=tuple(f"{part}: {part.shape}" for part in shaped))
+        proof.say("setting.shapes", shapes=tuple(map(Membership, shaped)))
     if context.facts:
         proof.say("setting.facts", facts=tuple(map(in_words, context.facts)))
     proof.write(*[Premise("definition", definition) for definition in context.definitions])
@@ -112,7 +118,7 @@ def declare(proof: Proof, context: Context, terms: Sequence[Term]) -> None:
     proof.context = replace(known, functions=known.functions | context.functions)
 
 
-def in_words(fact: t.Relation) -> object:
+def in_words(fact: t.Relation) -> Value:
     if fact.sign in "≻⪰" and t.is_zero(fact.right):
         return phrase("setting.definite" if fact.sign == "≻" else "setting.semidefinite", fact=fact)
     return fact
@@ -127,7 +133,7 @@ def _shaped(term: Term) -> list[Term]:
     return [found for part in term.parts for found in _shaped(part)]
 
 
-def _written_out(term: Term, symbols: Sequence[Sym], context: Context) -> Term:
+def written_out(term: Term, symbols: Sequence[Sym], context: Context) -> Term:
     """With the definitions put in that hide one of the symbols."""
     hiding = {symbol.name for symbol in symbols}
     for _ in context.definitions:
@@ -141,6 +147,8 @@ def _written_out(term: Term, symbols: Sequence[Sym], context: Context) -> Term:
 
     def local(part: Term) -> Term | None:
         named = part.base if isinstance(part, t.Entry) else part
+        if isinstance(part, t.Apply) and part.name not in hiding and own_slope(part, context):
+            return None
         if isinstance(named, Sym | t.Apply) and (named.name in hiding or not part.free.isdisjoint(symbols)):
             return meaning(part, context) if not isinstance(part, t.Entry) or named.name in hiding else None
         return None

@@ -62,7 +62,7 @@ class Solver:
     def solve(self, equations: Equations) -> None:
         alone = [unknown for unknown, each in equations.items() if set(each.row.coefficients) <= {unknown}]
         for unknown in alone:
-            self.values[unknown] = self.isolated(unknown, equations[unknown]).term
+            self.values[unknown] = self.isolated(unknown, equations[unknown]).numbered().term
         equations = {unknown: each for unknown, each in equations.items() if unknown not in alone}
         if len(equations) == 2 and all(unknown.shape == SCALAR for unknown in equations):
             self.by_inverse(equations)
@@ -134,7 +134,7 @@ class Solver:
                 centred[1](line)
                 put_in = t.substitute(line.term, {determinant.start: determinant.term})
                 line.to(monomial(put_in).term, "substitute", phrase("reason.put-in-and-cancel", what=determinant.start))
-            self.values[unknown] = line.term
+            self.values[unknown] = line.numbered().term
 
     def named(self, rows: Mapping[Sym, Row], whole: bool = False) -> dict[Sym, Row]:
         """The rows with names for their sums or, if `whole`, for all their longer entries."""
@@ -174,7 +174,7 @@ class Solver:
         last = min(reversed(list(equations)), key=lambda unknown: unknown.shape != SCALAR)
         source = equations[last]
         proof.say("solve.eliminate", unknown=last, equation=Reference(source.label))
-        line = self.isolated(last, source)
+        line = self.isolated(last, source).numbered()
         undo = reciprocal(source.row.coefficient(last))
         rows, combinations = {}, {}
         for unknown, each in equations.items():
@@ -216,7 +216,9 @@ class Solver:
             value = algebra.multiplied_out(t.substitute(line.term, numbers), context)
             rates = row_of(line.term, list(numbers), context)
             known = [(rates.coefficient(other), Relation(other, "=", number)) for other, number in numbers.items()]
-            self.proof.deduce(Relation(unknown, "=", value), [(t.UNITY, line.equation), *known], "substitute")
+            self.proof.deduce(
+                Relation(unknown, "=", value), [(t.UNITY, line.equation), *known], "substitute"
+            ).numbered()
             self.values[unknown] = value
 
     def _less(self, entry: Term, multiplier: Term, other: Term) -> Term:

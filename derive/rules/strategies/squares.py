@@ -88,13 +88,10 @@ def _square(part: Monomial, parameters: Sequence[Sym]) -> Square | None:
     if len(varying.powers) != 1:
         return None
     match varying.powers[0]:
-        case t.Binder(body) as binder, 1:
+        case t.Sum(body) as binder, 1:
             inner = _square(monomial(body), parameters)
             if inner is None or inner.binder is not None:
                 return None
-            if isinstance(binder, t.Mean):
-                scale *= monomial(binder.upper) ** -1
-                binder = t.Sum(body, binder.index, binder.lower, binder.upper)
             return replace(inner, scale=scale, binder=binder, weight=inner.scale)
         case base, 2:
             return Square(scale, base.arg if isinstance(base, t.Norm) else base, varying.term)

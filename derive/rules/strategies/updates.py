@@ -1,18 +1,19 @@
 """The updates of Newton's method and of gradient descent, derived for one formula. Running them is for `numeric`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from derive import terms as t
+from derive.derivation import Kind
 from derive.errors import InputError
 from derive.rules import algebra, matrices
-from derive.rules.calculus import degree
-from derive.rules.equations import scaled
+from derive.rules.calculus import by
 from derive.rules.matrices import column
+from derive.rules.monomials import addends, product
 from derive.rules.proof import Chain, Proof
 from derive.rules.rule import size
 from derive.rules.strategies.derivatives import stacked
-from derive.rules.strategies.pivots import Singular, require
+from derive.rules.strategies.pivots import core_of, invertible, is_singular
 from derive.rules.strategies.problem import Problem
 from derive.rules.strategies.solving import reciprocal
 from derive.steps import phrase
@@ -20,6 +21,11 @@ from derive.terms import SCALAR, Relation, Sym, Term
 
 _WIDEST_UPDATE = 60
 """In signs. A longer update is left in terms of the derivatives above it."""
+_SHORT_HESSIAN = 8
+
+
+class NoStep(InputError):
+    """What Newton's method divides by is zero or singular at every point."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +37,10 @@ class Iterates:
     then: tuple[Sym, ...]
 
     @staticmethod
-    def of(proof: Proof, parameters: Sequence[Sym]) -> "Iterates":
+    def of(proof: Proof, parameters: Sequence[Sym], counted: bool = True) -> "Iterates":
+        """A single plain letter is `counted` by a subscript. Otherwise the next point of w is w⁺."""
         first = parameters[0]
-        if len(parameters) == 1 and not set(first.name) & set("_^"):
+        if counted and len(parameters) == 1 and not set(first.name) & set("_^"):
             k = next((letter for letter in "kts" if proof.taken.isdisjoint({letter, f"{first.name}_{letter}"})), "")
             now, then = [(replace(first, name=f"{first.name}_{count}"),) for count in (k, f"{{{k}+1}}")]
             if k:
@@ -41,21 +48,29 @@ class Iterates:
         following = tuple(replace(each, name=proof.name(f"{each.name.split('^')[0]}^{{+}}")) for each in parameters)
         return Iterates(tuple(parameters), tuple(parameters), following)
 
+    @property
+    def are_parameters(self) -> bool:
+        return self.now == self.parameters
+
     def here(self, term: Term) -> Term:
         return t.substitute(term, dict(zip(self.parameters, self.now, strict=True)))
+
+    def restated(self, conditions: Sequence[Relation]) -> list[Relation]:
+        """So that they speak of the function's own arguments: of x, and not of xₖ."""
+        return list(dict.fromkeys(replace(each, left=self.general(each.left)) for each in conditions))
 
     def general(self, term: Term) -> Term:
         return t.substitute(term, dict(zip(self.now, self.parameters, strict=True)))
 
 
-def newton_root(proof: Proof, problem: Problem, slope: Term) -> Chain:
-    """Where the tangent meets the axis."""
+def newton_root(proof: Proof, problem: Problem, slope: Term, recalled: bool = False) -> Chain:
+    """Where the tangent meets the axis. An update that is `recalled` was derived earlier, and is only applied."""
     points = Iterates.of(proof, problem.parameters)
     value = problem.at(*points.now)
-    proof.say("newton.tangent", now=points.now[0], then=points.then[0], name=problem.name)
-    known = {value: problem.body, replace(value, primes=1): slope}
-    line = _step_to_zero(proof, points, *known, "newton.flat")
-    return _finish(proof, points, line, known, "newton-root")
+    if not recalled:
+        proof.say("newton.tangent", now=points.now[0], then=points.then[0], name=problem.name)
+    step = _Step(proof, points, {value: problem.body, replace(value, primes=1): slope}, "newton.flat")
+    return step.written("newton-root", recalled)
 
 
 def newton_system(proof: Proof, problem: Problem, jacobian: Term) -> Chain:
@@ -64,31 +79,31 @@ def newton_system(proof: Proof, problem: Problem, jacobian: Term) -> Chain:
     proof.say("newton.jacobian")
     name = proof.abbreviate(proof.letter("J"), points.here(jacobian))
     proof.say("newton.system", now=column(points.now), then=column(points.then), name=problem.name)
-    known = {problem.at(*points.now): problem.body, name: jacobian}
-    return _finish(proof, points, _step_to_zero(proof, points, problem.at(*points.now), name), known, "newton-root")
+    return _Step(proof, points, {problem.at(*points.now): problem.body, name: jacobian}).written("newton-root")
 
 
 def newton_minimum(
-    proof: Proof, problem: Problem, gradient: Sequence[Term], hessian: Term, caution: bool = True
+    proof: Proof, problem: Problem, gradient: Sequence[Term], hessian: Term, recalled: bool = False
 ) -> Chain:
     """Where the tangent of the gradient is zero."""
-    points = Iterates.of(proof, problem.parameters)
-    rates = stacked(gradient)
-    assert rates is not None
-    if len(gradient) == 1:
+    rates, single = column(gradient), hessian.shape == SCALAR
+    points = Iterates.of(proof, problem.parameters, counted=single or hessian.free.isdisjoint(problem.parameters))
+    if single or not points.are_parameters:
         first = replace(problem.at(*points.now), primes=1, result=rates.shape)
-        known: dict[Term, Term] = {first: rates, replace(first, primes=2, result=hessian.shape): hessian}
+        formulas: dict[Term, Term] = {first: rates, replace(first, primes=2, result=hessian.shape): hessian}
     else:
-        proof.say("newton.collect")
-        known = {_named(proof, "g", rates): rates, _named(proof, "H", hessian): hessian}
-    single = hessian.shape == SCALAR
-    proof.say("newton.stationary" if single else "newton.linear", now=column(points.now), then=column(points.then))
-    value, slope = known
-    line = _step_to_zero(proof, points, value, slope, "newton.straight", t.is_zero(hessian))
-    line = _finish(
-        proof, points, line, known, "newton-minimum", quadratic=degree(problem.body, problem.parameters) == 2
-    )
-    if caution:
+        proof.say("newton.collect" if len(gradient) > 1 else "newton.name")
+        signs = [problem.rate(variable) for variable in problem.variables]
+        shown = (rates, hessian)
+        if size(hessian) > _WIDEST_UPDATE / 2 and len({sign.shape == SCALAR for sign in signs}) == 1:
+            shown = column(signs), matrices.grid([[by(sign, each) for sign in signs] for each in problem.variables])
+        names = [proof.abbreviate(proof.letter(letter), term) for letter, term in zip("gH", shown, strict=True)]
+        formulas = dict(zip(names, (rates, hessian), strict=True))
+    if not recalled:
+        proof.say("newton.stationary" if single else "newton.linear", now=column(points.now), then=column(points.then))
+    step = _Step(proof, points, formulas, "newton.straight" if single else "")
+    line = step.written("newton-minimum", recalled)
+    if not recalled:
         proof.say("newton.caution-single" if single else "newton.caution", name=problem.name)
     return line
 
@@ -101,70 +116,99 @@ def descent(proof: Proof, problem: Problem, gradient: Sequence[Term]) -> tuple[I
     proof.assume(Relation(rate, ">", t.NOUGHT))
     updates = []
     for variable, now, then, slope in zip(points.parameters, points.now, points.then, gradient, strict=True):
-        sign = replace(problem.at(now), primes=1, result=now.shape) if len(gradient) == 1 else problem.rate(variable)
-        is_matrix = now.shape.cols != t.ONE
-        proof.define(then, t.sub(now, t.mul(rate, points.here(slope) if is_matrix else sign)))
-        step = algebra.common_factor(algebra.addends(points.here(slope)), matrices=False)
-        written = t.add(now, t.neg(scaled(step, rate)))
-        if not is_matrix and size(written) <= _WIDEST_UPDATE and problem.body != problem.head:
-            proof.chain(then).to(written, "substitute", phrase("reason.first"))
+        written = t.add(now, t.neg(product(rate, algebra.common_factor(addends(points.here(slope)), matrices=False))))
         updates.append(points.general(written))
+        if now.shape.cols != t.ONE:
+            proof.define(then, written)
+            continue
+        sign = replace(problem.at(now), primes=1, result=now.shape) if len(gradient) == 1 else problem.rate(variable)
+        proof.define(then, t.sub(now, t.mul(rate, sign)))
+        if size(written) <= _WIDEST_UPDATE and problem.body != problem.head:
+            proof.chain(then).to(written, "substitute", phrase("reason.derivative"))
     results = tuple((t.python_name(each.name), update) for each, update in zip(points.parameters, updates, strict=True))
+    proof.conditions = points.restated(proof.conditions)
     proof.record(kind="descent", update=stacked(updates), results=results, step_size=rate)
     return points, rate
 
 
-def _named(proof: Proof, letter: str, matrix: Term) -> Sym:
-    return proof.abbreviate(proof.letter(letter), matrix)
+@dataclass(frozen=True)
+class _Step:
+    """Solves value + slope · step = 0. `formulas` has the names of the value and of the slope, with what they are.
 
+    `flat` is the sentence that assumes a slope which is a number not to be zero.
+    """
 
-def _step_to_zero(
-    proof: Proof, points: Iterates, value: Term, slope: Term, flat: str = "", zero: bool = False
-) -> Chain:
-    now, then = column(points.now), column(points.then)
-    step = t.Add((then, t.Neg(now)))
-    line = proof.impose(Relation(t.add(value, t.mul(slope, step)), "=", t.zero(value.shape)))
-    try:
-        require(proof, t.zero(slope.shape) if zero else slope, definite=True, key=flat if slope.shape == SCALAR else "")
-    except Singular:
-        what = "is zero" if slope.shape == SCALAR else "is singular"
-        raise InputError(f"Newton's method has no step here: {slope} {what} at every point") from None
-    undo = reciprocal(slope)
-    change = t.div(value, slope) if slope.shape == SCALAR else t.mul(undo, value)
-    reason = phrase("reason.divide-by", factor=slope) if slope.shape == SCALAR else phrase("reason.invert")
-    moved = proof.deduce(Relation(step, "=", t.neg(change)), [(undo, line)], "solve", reason, main=False)
-    reason = phrase("reason.solve-for", what=then) if len(points.then) == 1 else phrase("reason.move-known")
-    return proof.deduce(Relation(then, "=", t.sub(now, change)), [(t.UNITY, moved.equation)], "solve", reason)
+    proof: Proof
+    points: Iterates
+    formulas: Mapping[Term, Term]
+    flat: str = ""
 
+    def written(self, kind: Kind, recalled: bool = False) -> Chain:
+        proof, points = self.proof, self.points
+        value, slope = self.formulas
+        now, then = column(points.now), column(points.then)
+        step, undo = t.Add((then, t.Neg(now))), reciprocal(slope)
+        change = t.div(value, slope) if slope.shape == SCALAR else t.mul(undo, value)
+        update = Relation(then, "=", t.sub(now, change))
+        facts = proof.context.facts
+        if recalled:
+            needed = self._assume(slope)
+            proof.say("newton.apply")
+            proof.impose(update)
+            line = proof.chain(update.right, begun=True)
+        else:
+            tangent = proof.impose(
+                Relation(t.add(value, t.mul(slope, step)), "=", t.zero(value.shape)), phrase("reason.set-to-zero")
+            )
+            needed = self._assume(slope)
+            reason = phrase("reason.divide-by" if slope.shape == SCALAR else "reason.invert", factor=slope)
+            moved = proof.deduce(Relation(step, "=", t.neg(change)), [(undo, tangent)], "solve", reason, main=False)
+            line = proof.deduce(update, [(t.UNITY, moved.equation)], "solve", phrase("reason.rearrange"))
+        found = points.general(self._put_in(line))
+        line.numbered()
+        proof.conditions = points.restated([*proof.conditions, *needed])
+        proof.context = replace(proof.context, facts=facts)
+        name = t.python_name(points.parameters[0].name) if len(points.now) == 1 else "update"
+        proof.record(kind=kind, update=found, results=((name, found),))
+        return line
 
-def _finish(
-    proof: Proof, points: Iterates, line: Chain, known: dict[Term, Term], kind: str, quadratic: bool = False
-) -> Chain:
-    """Puts the formula's own derivatives into the update, and records it in terms of the parameters."""
-    line.numbered()
-    update = t.substitute(line.term, {name: points.here(term) for name, term in known.items()})
-    if len(points.now) == 1 and size(update) <= _WIDEST_UPDATE:
+    def _assume(self, slope: Term) -> list[Relation]:
+        """Takes for granted that the slope can be divided by, and returns what that asks of its formula."""
+        proof, formula = self.proof, self.formulas[slope]
+        if is_singular(formula, proof.context):
+            what = "zero" if slope.shape == SCALAR else "singular"
+            raise NoStep(f"Newton's method has no step here: {self.points.general(slope)} is {what} at every point")
+        proof.context = proof.context.assuming(invertible(slope))
+        if not formula.free or proof.knows(formula, ">" if formula.shape == SCALAR else "≻"):
+            return []
+        core = core_of(formula, proof)
+        if self.flat:
+            proof.say(self.flat, fact=invertible(slope))
+        else:
+            proof.say("pivot.matrix", pivot=core if size(core) <= _SHORT_HESSIAN else slope)
+        if core == t.UNITY:
+            return []
+        proof.context = proof.context.assuming(replace(needed := invertible(core), left=self.points.here(needed.left)))
+        return [needed if size(core) <= _SHORT_HESSIAN or self.flat else invertible(self.points.general(slope))]
+
+    def _put_in(self, line: Chain) -> Term:
+        """The update with the formulas in it. It is shown, and simplified, where that stays readable."""
+        points, (_, slope) = self.points, self.formulas.values()
+        update = t.substitute(line.term, {name: points.here(term) for name, term in self.formulas.items()})
+        is_constant = slope.free.isdisjoint(points.parameters)
+        is_small = not slope.free and len(slope.parts) == 4
+        if size(update) > _WIDEST_UPDATE or not (
+            slope.shape == SCALAR or (is_small if len(points.now) > 1 else is_constant)
+        ):
+            return update
         line.to(update, "substitute", phrase("reason.derivatives"))
         if update.shape == SCALAR:
             line.by(algebra.simplify)
-        elif quadratic:
-            line.at_once(
-                algebra.cancel, algebra.expand, algebra.cancel, algebra.collect, reason=phrase("rule.simplify")
-            )
-        update = line.term
-    elif not list(known.values())[-1].free and len(points.now) == 2 and all(now.shape == SCALAR for now in points.now):
-        line.to(update, "substitute", phrase("reason.derivatives"))
-        rules = (matrices.inverse, matrices.determinant, algebra.collect, matrices.multiply, matrices.scale)
-        update = (
-            line.at_once(*rules, reason=phrase("reason.invert"))
-            .at_once(matrices.multiply, reason=phrase("rule.collect"))
-            .term
-        )
-    update = points.general(update)
-    if len(points.now) == 1:
-        results: list[tuple[str, Term]] = [(t.python_name(points.parameters[0].name), update)]
-    else:
-        results = [("update", update)]
-    proof.record(kind=kind, update=update, results=tuple(results))
-    proof.restate(points.general)
-    return line
+        elif len(points.now) > 1:
+            rules = (matrices.inverse, matrices.determinant, algebra.collect, matrices.multiply, matrices.scale)
+            line.at_once(*rules, matrices.multiply, reason=phrase("rule.multiply"))
+        elif algebra.cancel(
+            opened := algebra.multiplied_out(algebra.cancel.rewrite(update, self.proof.context), self.proof.context)
+        ):
+            line.to(opened, "expand").by(algebra.cancel, algebra.collect)
+        return line.term
