@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["minimum", "gradient", "hessian", "newton-root", "newton-minimum", "descent", "argument"]
 """What the results are: the minimiser, derivatives, the next iterate of a method, or whatever the lines arrive at."""
+_FUNCTION_NAMES = {"minimum": "fit", "newton-root": "step", "newton-minimum": "step", "descent": "step"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -135,7 +136,7 @@ class Derivation:
 
         if not self.results:
             raise InputError(f"{self.name} arrives at no formula that a function could compute")
-        name = "fit" if self.kind == "minimum" else python_name(self.kind.replace("-", "_"))
+        name = _FUNCTION_NAMES.get(self.kind, self.name.replace("-", "_"))
         return compile_function(dict(self.results), self.context, conditions=self.conditions, name=name)
 
     def followed_by(self, *sections: Section) -> Derivation:
@@ -143,7 +144,7 @@ class Derivation:
         return replace(self, sections=(*self.sections, *sections))
 
     def example(self, data: object = None, /, **values: object) -> Derivation:
-        """With a worked example in exact fractions: on points such as [(1, 1), (2, 3)], a table file, or named values."""
+        """With a worked example in exact fractions: on points such as [(1, 1), (2, 3)], a table, or named values."""
         from derive.examples import with_example
 
         return with_example(self, data, **values)

@@ -44,4 +44,6 @@ def write(proof: Proof, options: Options) -> None:
     line.to(t.add(held, product(through_slope, rate.term)), "substitute", phrase("reason.first"))
 
     proof.say("topic.outliers.unbounded", y=y, x=x, mean=numerator.term.parts[1].parts[0])
-    proof.record(results=((t.python_name(slope.name), rate.term), (t.python_name(intercept.name), line.term)))
+    proof.record(
+        results=((f"d{t.python_name(slope.name)}_dy", rate.term), (f"d{t.python_name(intercept.name)}_dy", line.term))
+    )

@@ -6,7 +6,7 @@ from derive.options import Options
 from derive.rules import algebra, matrices, moments
 from derive.rules.monomials import monomial, quotient
 from derive.rules.proof import Proof
-from derive.rules.rule import outermost
+from derive.rules.rule import replaced
 from derive.rules.strategies.derivatives import gradient_of, hessian_of
 from derive.rules.strategies.least_squares import least_squares
 from derive.rules.strategies.pivots import require
@@ -61,7 +61,7 @@ def _not_the_variance(proof: Proof, options: Options) -> Relation:
     line = proof.chain(t.Call("det", matrix)).by(matrices.determinant)
     raw = line.term
     centred = line.by(moments.means, moments.centre).term
-    as_variance = t.substitute(centred, {spread: t.mul(points.upper, variance)})
+    as_variance = replaced(centred, {spread: t.mul(points.upper, variance)})
     line.to(algebra.tidied(as_variance), "abbreviate", phrase("topic.residuals.by-definition", name=variance))
     return Relation(raw, "=", centred)
 
@@ -98,6 +98,6 @@ def _cancellation(proof: Proof, determinant: Relation) -> None:
     (x,) = {part for part in determinant.left.walk() if isinstance(part, t.Entry)}
     offset = t.Sym(proof.letter("c"))
     proof.say("topic.pitfalls.offset", offset=offset, x=x)
-    shifted = outermost(determinant.left, {x: t.add(x, offset)}.get)
+    shifted = replaced(determinant.left, {x: t.add(x, offset)})
     proof.chain(shifted).to(algebra.multiplied_out(shifted, proof.context), "expand")
     proof.say("topic.pitfalls.digits")

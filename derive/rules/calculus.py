@@ -9,7 +9,7 @@ from derive.rules import proposals
 from derive.rules.algebra import collect, constant_out, holds, simplify, tidied
 from derive.rules.matrix_calculus import NoRule, matrix_derivative
 from derive.rules.monomials import monomial, quotient, size_of, summed
-from derive.rules.rule import Rule, innermost, outermost, rule
+from derive.rules.rule import Rule, innermost, outermost, replaced, rule
 from derive.terms import SCALAR, Context, Derivative, Sym, Term
 
 
@@ -89,7 +89,7 @@ def own_slope(value: t.Apply, context: Context) -> Term | None:
     for head in heads:
         for form in (t.mul(head, t.sub(t.UNITY, head)), t.sub(t.UNITY, t.power(head, 2))):
             if holds(t.Relation(replace(head, primes=1), "=", form), Context(context.definitions)):
-                return t.substitute(form, {head: value})
+                return replaced(form, {head: value})
     return None
 
 
@@ -196,7 +196,7 @@ def one_point(term: Term, context: Context) -> Term:
         if not (isinstance(binder, t.Binder) and isinstance(variable, t.Entry) and len(variable.indices) == 1):
             return None
         own, letter = replace(variable, indices=(binder.index,)), Sym("own", variable.shape)
-        body = t.substitute(binder.body, {own: letter})
+        body = t.substitute(binder.body, dict[Term, Term]({own: letter}))
         direct = t.substitute(derivative(body, letter, context), {letter: own})
         direct = t.substitute(direct, {binder.index: variable.indices[0]})
         through_others = t.substitute(derivative(body, variable, context), {letter: own})

@@ -24,8 +24,11 @@ from derive.steps import Paragraph, Phrase, Premise, Step, phrase
 from derive.terms import Context, Relation, Sym, Term
 
 _SIGNS: dict[str, t.Sign] = {
-    **{"=": "=", "<": "<", ">": ">", "≤": "≤", "≥": "≥", "<=": "≤", ">=": "≥"},
-    **{r"\le": "≤", r"\leq": "≤", r"\ge": "≥", r"\geq": "≥"},
+    "=": "=",
+    "<": "<",
+    ">": ">",
+    **dict.fromkeys(("≤", "<=", r"\le", r"\leq"), "≤"),
+    **dict.fromkeys(("≥", ">=", r"\ge", r"\geq"), "≥"),
 }
 _LEADING_SIGN = re.compile(r"\s*&?\s*(<=|>=|[=<>≤≥]|\\[lg]eq?(?![A-Za-z]))")
 _ANY_SIGN = re.compile(r"[=<>≤≥]|\\[lg]eq?(?![A-Za-z])")
@@ -200,7 +203,7 @@ def _draft(proof: Proof, line: Term | Relation, premises: tuple[Relation, ...]) 
     if isinstance(line, Relation) and line.sign == "=" and isinstance(line.left, Sym):
         results = ((line.left, line.right),) if line.left not in line.right.free else ()
     done = proof.finish()
-    found = {each.name: getattr(done, each.name) for each in fields(Derivation)} | {"results": results}
+    found: dict[str, Any] = {each.name: getattr(done, each.name) for each in fields(Derivation)} | {"results": results}
     return Draft(**found, line=line, premises=premises)
 
 

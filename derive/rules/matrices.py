@@ -80,8 +80,8 @@ def multiply(term: Term, context: Context) -> Term:
                 return t.add(*squares)
             case t.Add(terms) if len(matrices := [m for each in terms if (m := _scaled(each))]) == len(terms):
                 if len({tuple(cell.shape for cell in matrix.parts) for matrix in matrices}) == 1:
-                    rows = [zip(*lines, strict=True) for lines in zip(*[m.rows for m in matrices], strict=True)]
-                    return grid([[_joined(cells, context) for cells in row] for row in rows])
+                    joined = [zip(*lines, strict=True) for lines in zip(*[m.rows for m in matrices], strict=True)]
+                    return grid([[_joined(cells, context) for cells in row] for row in joined])
             case t.Mul(factors):
                 done = [factors[0]]
                 for factor in factors[1:]:

@@ -85,7 +85,7 @@ def likeness(atom: Term) -> Hashable:
         return frozenset((atom.factors, Monomial(chain=atom.factors).transposed.chain))
     if isinstance(atom, t.Binder):
         body = monomial(atom.body)
-        return type(atom), atom.parts[1:], body.coefficient, body.kind
+        return isinstance(atom, t.Mean), atom.parts[1:], body.coefficient, body.kind
     return atom
 
 

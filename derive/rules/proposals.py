@@ -12,7 +12,7 @@ import sympy
 from derive import terms as t
 from derive.bridge import from_sympy, to_sympy
 from derive.rules.monomials import Monomial, addends, likeness, total
-from derive.rules.rule import innermost, outermost
+from derive.rules.rule import innermost, outermost, replaced
 from derive.terms import SCALAR, Sym, Term
 
 Rows = Sequence[Sequence[Term]]
@@ -34,7 +34,7 @@ class _Letters:
     def from_sympy(self, expr: Any) -> Term:
         term = from_sympy(expr)
         assert isinstance(term, Term)
-        return innermost(outermost(term, self.hidden.get), self._in_order)
+        return innermost(replaced(term, self.hidden), self._in_order)
 
     def _in_order(self, term: Term) -> Term | None:
         """A bracket that has come back unchanged is spelled as it went in."""
@@ -67,7 +67,7 @@ def slope(function: t.Call | t.Pow | t.Div, inner: Term) -> Term:
         return function
     letter = Sym("inner")
     found = derivative(function.map(lambda part: letter if part == inner else part), letter)
-    return outermost(found, {letter: inner}.get)
+    return replaced(found, {letter: inner})
 
 
 def factored(term: Term) -> Term:

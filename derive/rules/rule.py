@@ -1,6 +1,9 @@
-"""What a rule is: a named way of rewriting a formula, which may decline. No rule is trusted; the kernel judges its line."""
+"""What a rule is: a named way of rewriting a formula, which may decline.
 
-from collections.abc import Callable
+No rule is trusted: the kernel judges each line that one proposes.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from derive import terms as t
@@ -53,6 +56,11 @@ def outermost(term: Term, local: Local) -> Term:
     if (found := local(term)) is not None:
         return found
     return _mended(term, term.map(lambda part: outermost(part, local)))
+
+
+def replaced(term: Term, parts: Mapping[Term, Term]) -> Term:
+    """Unlike `substitute`, it reaches what holds a sum's own index, such as the residual within the sum."""
+    return outermost(term, parts.get)
 
 
 def innermost(term: Term, local: Local) -> Term:

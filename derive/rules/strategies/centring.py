@@ -11,7 +11,7 @@ from derive.rules.calculus import derivative
 from derive.rules.equations import negated, opened, row_of, scaled
 from derive.rules.monomials import Monomial, around, monomial, quotient, summed, total
 from derive.rules.proof import Chain, Proof
-from derive.rules.rule import outermost, reads_alike
+from derive.rules.rule import reads_alike, replaced
 from derive.rules.strategies.minimum import hatted
 from derive.rules.strategies.pivots import require
 from derive.rules.strategies.problem import Problem
@@ -142,7 +142,7 @@ class Centring:
         deviations = self._each(lambda core: t.sub(core, self.means[core]), varying)
         residual = t.Add(tuple(part.term for part in deviations)) if len(deviations) > 1 else total(deviations)
         spellings = {self.square.residual: residual, algebra.tidied(self.square.residual): residual}
-        loss = outermost(problem.body, spellings.get)
+        loss = replaced(problem.body, spellings)
         zeros = {unknown: scaled(derivative(loss, unknown, context), t.div(t.UNITY, scale)) for unknown in unknowns}
         rows = {unknown: row_of(zero, unknowns, context) for unknown, zero in zeros.items()}
         put_in = {
@@ -158,7 +158,7 @@ class Centring:
             return {unknown: solver.shown(row, put_in[unknown], "eliminate", reason) for unknown, row in rows.items()}
         ((unknown, equation),) = equations.items()
         sign = t.num(equation.sign)
-        grouped = Relation(outermost(equation.written.left, spellings.get), "=", t.NOUGHT)
+        grouped = Relation(replaced(equation.written.left, spellings), "=", t.NOUGHT)
         combination = [(t.mul(sign, multiplier), premise) for multiplier, premise in put_in[unknown]]
         proof.deduce(grouped, combination, "substitute", reason, main=False)
         centred = Relation(zeros[unknown] if equation.sign > 0 else negated(zeros[unknown]), "=", t.NOUGHT)

@@ -30,8 +30,8 @@ def no_minimum(
         return NoUniqueMinimum(f"{name} has no minimum: it is linear in {next(iter(rows))}, so it falls without bound")
     if direction is None and (negative or not (definite or is_singular(matrix, context))):
         return NoUniqueMinimum(
-            f"{name} has no minimum: its Hessian is not positive definite, and in some direction it falls without bound. "
-            "A stationary point is a maximum or a saddle"
+            f"{name} has no minimum: its Hessian is not positive definite, and it falls without bound in some "
+            "direction. A stationary point is a maximum or a saddle"
         )
     if direction is None:
         return NoUniqueMinimum(

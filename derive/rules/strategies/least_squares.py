@@ -40,7 +40,7 @@ def least_squares(proof: Proof, problem: Problem, route: Route = "matrix") -> di
     main = loss.main
     centring = Centring.of(proof, loss, parameters) if definite else None
     by_matrix = centring is not None and route == "matrix" and centring.is_plain_line(loss)
-    solver = Solver(proof, definite, tags(main, parameters, centring and centring.intercept))
+    solver = Solver(proof, definite, tags(main, parameters, centring.intercept if centring else None))
     solver.dependent = _dependence(loss, parameters) if definite else None
     try:
         several = "s" if len(parameters) > 1 else ""

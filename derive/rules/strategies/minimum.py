@@ -12,7 +12,7 @@ from derive.rules.equations import negated, scaled
 from derive.rules.moments import takes_bar
 from derive.rules.monomials import addends, product, quotient
 from derive.rules.proof import Chain, Proof
-from derive.rules.rule import outermost, size
+from derive.rules.rule import replaced, size
 from derive.rules.strategies.problem import Problem
 from derive.rules.strategies.squares import Quadratic, Square, change_of
 from derive.steps import Phrase, phrase
@@ -102,7 +102,7 @@ class Comparison:
         found = {}
         for parameter in self.best:
             zero = scaled(derivative(self.problem.body, parameter, self.proof.context), t.div(t.UNITY, self.scale))
-            zero = tidied(t.substitute(outermost(zero, self.residuals.get), self.best))
+            zero = tidied(t.substitute(replaced(zero, self.residuals), self.best))
             factor = self.scale
             if addends(zero)[0].coefficient < 0:
                 zero, factor = negated(zero), t.neg(factor)

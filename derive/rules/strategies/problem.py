@@ -83,17 +83,16 @@ def state(proof: Proof, formula: Formula, letter: str = "E") -> Problem:
             raise InputError(f"{named.name} names the formula and also occurs in it")
         head = t.Apply(named.name if named else proof.letter(letter, *"LJF"), symbols, 0, body.shape)
         proof.define(head, formula.term)
-    vectors = [symbol for symbol in symbols if symbol.shape != SCALAR and symbol in formula.variables]
     line = proof.chain(head)
     if body != formula.term:
         line.to(body, "definition")
-    for rule, form in (
-        ("mean-as-sum", lambda term: without_means(term, lambda part: not part.free.isdisjoint(symbols))),
-        ("as-vectors", lambda term: with_vectors(term, lambda part: _runs_through(part, vectors))),
-        ("multiply", lambda term: multiply.rewrite(term, proof.context)),
-    ):
-        if form(body) != body:
-            line.to(body := form(body), rule)
+    vectors = [symbol for symbol in symbols if symbol.shape != SCALAR and symbol in formula.variables]
+    if (sums := without_means(body, lambda mean: _is_fitted(mean, formula.variables))) != body:
+        line.to(body := sums, "mean-as-sum")
+    if (products := with_vectors(body, lambda part: _runs_through(part, vectors))) != body:
+        line.to(body := products, "as-vectors")
+    if entries := multiply(body, proof.context):
+        line.to(body := entries, "multiply")
     for function in [each.head for each in formula.context.definitions if isinstance(each.head, t.Apply)]:
         is_used = any(isinstance(part, t.Apply) and part.name == function.name for part in body.walk())
         if is_used and (slope := own_slope(function, formula.context)):
@@ -158,6 +157,11 @@ def written_out(term: Term, symbols: Sequence[Sym], context: Context) -> Term:
             return term
         term = further
     raise TooLarge(f"written out, the formula has more than {LARGEST_FORMULA} signs")
+
+
+def _is_fitted(mean: Term, variables: Sequence[Term]) -> bool:
+    """Whether it is a mean such as that of the squared errors, and not just that of some data."""
+    return not mean.free.isdisjoint(variables) and not isinstance(mean.parts[0], t.Entry)
 
 
 def _runs_through(part: Term, vectors: Sequence[Sym]) -> bool:

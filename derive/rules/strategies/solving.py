@@ -12,7 +12,7 @@ from derive.rules.equations import Row, row_of, times
 from derive.rules.matrices import column
 from derive.rules.monomials import Monomial, addends, likeness, monomial, product, quotient, total
 from derive.rules.proof import Chain, Combination, Proof
-from derive.rules.rule import outermost, size
+from derive.rules.rule import replaced, size
 from derive.rules.strategies.minimum import Completed
 from derive.rules.strategies.pivots import require
 from derive.steps import Phrase, Reference, phrase
@@ -152,7 +152,7 @@ class Solver:
                     self.proof.say("solve.name-entries" if whole else "solve.name-sums")
                 name = f"{stems[0]}_{{{self.tags[first]}{self.tags[second]}}}"
                 names[likeness(target)] = self.proof.abbreviate(name, target)
-            return outermost(term, {target: names[likeness(target)]}.get)
+            return replaced(term, {target: names[likeness(target)]})
 
         unknowns = list(rows)
         if any(unknown.shape != SCALAR for unknown in unknowns) and not outer_sums(rows[unknowns[0]].right):
@@ -202,7 +202,7 @@ class Solver:
         if not shared:
             return rows
         self.proof.say("solve.projection")
-        names = {shared[0]: self.proof.abbreviate(self.proof.letter("M", "C"), shared[0])}
+        names: dict[Term, Term] = {shared[0]: self.proof.abbreviate(self.proof.letter("M", "C"), shared[0])}
         coefficient = t.substitute(row.coefficient(unknown), names)
         return {unknown: Row({unknown: coefficient}, t.substitute(row.right, names))}
 
