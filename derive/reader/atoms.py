@@ -174,7 +174,7 @@ class Atoms(Cursor, ABC):
         if node.kind in ("bar", "prime", "pow", "transpose") and node.args[0].kind in ("name", "num", "norm"):
             marked = replace(node, sub="outside") if node.kind == "bar" else node
             return marked.having(self._with_subscript(node.args[0], sub, at), *node.args[1:])
-        if node.kind in ("group", "matrix") or (node.kind == "name" and POSITION.fullmatch(sub)):
+        if node.kind in ("group", "matrix", "call") or (node.kind == "name" and POSITION.fullmatch(sub)):
             return branch("entry", node.at, node, sub=sub)
         raise Unreadable("this subscript cannot be read", at)
 

@@ -15,29 +15,34 @@ from derive.reader.trial import Trial
 from derive.terms import ONE
 
 _TRIALS = 48
-_TRIALS_ONCE_FITTING = 10
+_PATIENCE = 9
+_PATIENCE_ONCE_FITTING = 5
 _USUAL_VECTORS = ("x", "y", "u", "v", "z")
 
 
 def infer(problem: Problem) -> Trial:
-    surely_wide = _surely_wide(problem.parts)
+    surely_wide = _surely_wide(problem.parts) | _whole_variables(problem)
     best = Trial(problem, surely_wide, {})
+    if best.cost != (0, 0) and _is_about_numbers(problem):
+        numbers = Trial(problem, surely_wide, {key: False for key in best.wide if is_capital(key.name)})
+        if not numbers.clashes:
+            return numbers
     order = counter()
     pending = [(best.cost, next(order), best)]
     seen: set[frozenset[tuple[Key, bool]]] = set()
+    fruitless = 0
     while pending and best.cost != (0, 0):
         trial = heapq.heappop(pending)[2]
         for key in _suspects(trial):
             choices = trial.choices | {key: not trial.wide[key]}
             if frozenset(choices.items()) in seen:
                 continue
-            if len(seen) >= (_TRIALS if best.clashes else _TRIALS_ONCE_FITTING):
+            if fruitless >= (_PATIENCE if best.clashes else _PATIENCE_ONCE_FITTING) or len(seen) >= _TRIALS:
                 return best
             seen.add(frozenset(choices.items()))
             changed = Trial(problem, surely_wide, choices)
             heapq.heappush(pending, (changed.cost, next(order), changed))
-            if changed.cost < best.cost:
-                best = changed
+            best, fruitless = (changed, 0) if changed.cost < best.cost else (best, fruitless + 1)
             if changed.cost < trial.cost:
                 heapq.heappush(pending, (trial.cost, next(order), trial))
                 break
@@ -60,6 +65,29 @@ def _surely_wide(parts: list[t.Term]) -> set[Key]:
                 case t.Sym(name) if is_capital(name) and last in gradients:
                     wide.append(last)
     return {key for part in wide if (key := key_of(part))}
+
+
+def _whole_variables(problem: Problem) -> set[Key]:
+    """The w of ∇_w or of J(w), where the formula has only its entries w_j."""
+    scopes = [((part.variable,), [part.body]) for part in problem.parts if isinstance(part, t.Derivative)]
+    scopes += [(each.head.args, [each.body]) for each in problem.definitions.values() if isinstance(each.head, t.Apply)]
+    formulas = [line for line in problem.subjects if isinstance(line, t.Term) and line.parts]
+    scopes += [((line,), formulas) for line in problem.subjects if isinstance(line, t.Sym)]
+    whole = set()
+    for variables, terms in scopes:
+        parts = [part for term in terms for part in term.walk()]
+        bases = [part.base for part in parts if isinstance(part, t.Entry)]
+        whole |= {Key(s.name) for s in variables if isinstance(s, t.Sym) and 0 < bases.count(s) == parts.count(s)}
+    return whole
+
+
+def _is_about_numbers(problem: Problem) -> bool:
+    """Whether the formula has data or functions, and no sign of a matrix: then the A of A sin x_i is a number."""
+    kinds = {type(part) for part in problem.parts}
+    traced = any(isinstance(part, t.Call) and part.name in t.OF_MATRICES for part in problem.parts)
+    return bool(kinds & {t.Entry, t.Call, t.Const}) and not (
+        traced or kinds & {t.Transpose, t.Norm, t.Identity, t.Matrix}
+    )
 
 
 def _suspects(trial: Trial) -> list[Key]:

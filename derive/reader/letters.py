@@ -75,7 +75,7 @@ class Letters(ABC):
                 return t.Identity(self._sizes(node)[0], bool(node.sub))
             if (name == "e" and roles.euler) or (name == r"\pi" and name not in roles.variables):
                 return t.Const("e" if name == "e" else "pi")
-            if node.sup in ("+", r"\dagger"):
+            if node.sup == r"\dagger" or (node.sup == "+" and node.text.isupper()):
                 raise Unreadable("the pseudo-inverse is not read: define it with :=", node.at)
             if exponent := self._bracketed_exponent(node):
                 return t.Pow(self._name(replace(node, sup="")), exponent)

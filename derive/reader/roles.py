@@ -73,7 +73,7 @@ class Roles(Usage):
                 if name not in values or left.args[1].kind == "tuple" or name.startswith((r"\math", *"EJLSQfgh")):
                     self.parameters[name] = tuple(item.spelled for item in items(left.args[1]))
                     self.defined.add(name)
-        values |= {*self.named, *self.sizes, *self.variables, *_USUAL_NUMBERS, "n", "I"}
+        values |= {*self.matrices, *self.named, *self.sizes, *self.variables, *_USUAL_NUMBERS, "n", "I"}
         for called in (use.name for use in self.uses if use.under == "call"):
             # β₁(…) and v_i(…) are a coefficient and a weight, but f₁(…) and φ_j(…) are functions.
             numbered = (called.sub.isdigit() or has_index_letter(called)) and called.text not in _USUAL_FUNCTIONS
@@ -91,7 +91,7 @@ class Roles(Usage):
         summed = {use.name.text for use in self.uses if use.binder and (use.under == "bar" or self._is_summed(use))}
         for use in scripted:
             found = sum(self._scripts(use.name), ())
-            stepped = any(place.letter and place.offset for place in found)
+            stepped = any(place.letter not in ("", "i", "j") and place.offset for place in found)
             capital = use.name.text.isupper() and len(found) == 1 and found[0].letter in ("k", "l", "t")
             if (stepped or capital) and use.name.text not in summed and not (capital and use.name.text in self.axes):
                 self.iterates.add(use.name.text)
@@ -111,7 +111,7 @@ class Roles(Usage):
             is_whole = (name in self.whole or self.data[name] == 2) and len({upper for _, upper in limits}) == 1
             renumbered = is_whole or not self.has_claims
             if any(lower.text == "0" for lower, _ in limits) and (
-                renumbered or (name in averaged and len(limits) == 1)
+                renumbered or (name in averaged and [upper.kind for _, upper in limits] == ["add"])
             ):
                 self.zero_based.add((name, axis))
         spellings = {use.name.spelled for use in scripted}

@@ -65,6 +65,7 @@ class Shaping:
     def _name_sizes(self) -> None:
         trial = self.trial
         shapes = [(key, trial.shape(shape)) for key, shape in trial.shapes.items()]
+        shapes.sort(key=lambda each: each[0].name != "X")
         points = Dim.of(self.roles.count)
         if self.roles.count not in self.roles.sizes:
             for key, shape in shapes:

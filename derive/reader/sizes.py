@@ -43,19 +43,20 @@ class Sizes:
         """Shapes that may not be square."""
 
     def value(self, size: Dim) -> Dim:
-        while len(size.letters) == 1 and not size.constant:
-            if (found := self.values.get(size.letters[0])) is None:
+        letters, constant = size
+        while len(letters) == 1 and not constant:
+            if (found := self.values.get(letters[0])) is None:
                 return size
-            size = found
-        if not any(letter in self.values for letter in size.letters):
+            letters, constant = size = found
+        if not letters or self.values.keys().isdisjoint(letters):
             return size
-        return Dim.total([Dim.of(size.constant), *[self.value(Dim.of(letter)) for letter in size.letters]])
+        return Dim.total([Dim.of(constant), *[self.value(Dim.of(letter)) for letter in letters]])
 
     def shape(self, shape: Shape) -> Shape:
         if shape is SCALAR:
             return shape
-        found = Shape(self.value(shape.rows), self.value(shape.cols))
-        return SCALAR if found == SCALAR else found
+        found = self.value(shape[0]), self.value(shape[1])
+        return SCALAR if found == SCALAR else shape if found == shape else Shape(*found)
 
     def unify(self, first: Dim, second: Dim) -> bool:
         """Makes two sizes equal, if they can be."""

@@ -6,7 +6,7 @@ Whether `w(x+1)` is a product, `x_k` is data or a prime is a transpose is left t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from derive.errors import InputError
@@ -97,7 +97,7 @@ class Node:
             pending.extend(node.args[::-1])
 
     def having(self, *args: Node) -> Node:
-        return replace(self, args=args)
+        return Node(self.kind, self.at, self.text, args, self.sub, self.sup, self.font, self.depth)
 
     @property
     def spelled(self) -> str:

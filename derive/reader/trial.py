@@ -61,10 +61,10 @@ class Trial(Sizes):
     def require(self, first: Shape, second: Shape, *place: t.Term) -> None:
         if first is second:
             return
-        before = self.shrunk() if self.general else 0
+        before = len(self.values)
         if not self.match(first, second):
             self.clashes.append(place)
-        elif self.general and self.shrunk() > before:
+        elif len(self.values) > before and self.general and ONE in list(self.values.values())[before:]:
             self.strains.append(place)
 
     def doubt(self, *place: t.Term) -> None:
@@ -147,21 +147,21 @@ class Trial(Sizes):
             )
         return self.shape(shape)
 
-    def widely(self, term: t.Term) -> Shape:
+    def widely(self, term: t.Term, entries: bool = False) -> Shape:
         """The shape of what is transposed or in a norm."""
         shape = self.of(term)
-        if shape is SCALAR and self._could_widen(term):
+        if shape is SCALAR and self._could_widen(term, entries):
             self.doubt(term)
         return shape
 
-    def _could_widen(self, term: t.Term) -> bool:
-        if isinstance(term, t.Sym):
-            return self.wide.get(Key(term.name)) is False
+    def _could_widen(self, term: t.Term, entries: bool = False) -> bool:
+        """Whether a number could be a vector instead. `entries` allows that of x_i."""
+        if (key := key_of(term)) is not None:
+            return self.wide.get(key) is False and (entries or not key.data)
+        widens = (self._could_widen(part, entries) for part in term.parts)
         if isinstance(term, t.Mul):
-            return all(self.of(f) is SCALAR for f in term.factors) and any(map(self._could_widen, term.factors))
-        if isinstance(term, t.Div):
-            return self._could_widen(term.top)
-        return isinstance(term, t.Add | t.Neg) and all(map(self._could_widen, term.parts))
+            return all(self.of(factor) is SCALAR for factor in term.factors) and any(widens)
+        return next(widens) if isinstance(term, t.Div) else isinstance(term, t.Add | t.Neg) and all(widens)
 
     def of(self, term: t.Term) -> Shape:
         match term:
@@ -192,7 +192,7 @@ class Trial(Sizes):
                 self.require(self.of(exponent), SCALAR, exponent)
                 return self.square(self.of(base), base)
             case t.Transpose(arg):
-                return self.shape(self.widely(arg).transposed)
+                return self.shape(self.widely(arg, entries=True).transposed)
             case t.Norm(arg):
                 self.widely(arg)
                 return SCALAR

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.reader.cursor import POSITION
-from derive.reader.syntax import Node, items, unbracketed
+from derive.reader.syntax import NONE, Node, items, unbracketed
 from derive.terms import ONE, SCALAR, Apply, Context, Entry, Sym
 
 INDEX_LETTERS = frozenset("ijklt")
@@ -71,6 +72,7 @@ class Usage:
         self.uses: list[Use] = []
         self.bound: set[str] = set()
         self.sizes: dict[str, None] = {}
+        self.matrices: set[str] = set()
         self.sums: list[Node] = []
         self.named: set[str] = set()
         """Spellings that are declared or defined, and so are names whatever their scripts."""
@@ -171,9 +173,20 @@ class Usage:
             self._visit(args[0], "square" if args[1].text == "2" and args[1].kind == "num" else "pow", binder, given)
             self._visit(args[1], "", binder, given)
         elif kind != "bar":
+            if kind in ("mul", "norm"):
+                self._note_matrices(args, in_norm=kind == "norm")
             passed = under if under == "divisor" else "t" if node.text == "t" and kind == "transpose" else kind
             for arg in args:
                 self._visit(arg, passed, binder, given)
+
+    def _note_matrices(self, factors: Sequence[Node], in_norm: bool = False) -> None:
+        """The W of rᵀW(y − Xw) and the Γ of ‖Γ(w − w₀)‖ are no functions."""
+        for before, factor in pairwise((NONE, *factors)):
+            is_capital = factor.kind == "call" and factor.args[0].text.lstrip("\\")[:1].isupper()
+            if is_capital and (
+                before.kind in ("transpose", "prime") or (in_norm and factor.args[1].args[0].kind == "add")
+            ):
+                self.matrices.add(factor.args[0].spelled)
 
     def _note_sizes(self, limits: Iterable[Node]) -> None:
         self.sizes.update({part.spelled: None for limit in limits for part in limit.walk() if part.kind == "name"})
