@@ -100,9 +100,12 @@ class Paragraph(Shown):
 
 @dataclass(frozen=True, repr=False)
 class Table(Shown):
+    """With `totals`, the last row sums up the others and has a rule above it."""
+
     caption: Phrase | None
     header: tuple[Value, ...]
     rows: tuple[tuple[Value, ...], ...]
+    totals: bool = False
 
 
 @dataclass(frozen=True, repr=False)

@@ -99,4 +99,5 @@ class _Writer:
         caption = f"<figcaption>{self.words(grid.caption)}</figcaption>" if grid.caption else ""
         body = "\n".join(row("td", cells) for cells in grid.rows)
         header = row("th", grid.header)
-        return f"<figure>{caption}<table>\n<thead>{header}</thead>\n<tbody>\n{body}\n</tbody></table></figure>"
+        table = '<table class="totals">' if grid.totals else "<table>"
+        return f"<figure>{caption}{table}\n<thead>{header}</thead>\n<tbody>\n{body}\n</tbody></table></figure>"

@@ -79,6 +79,7 @@ class Grid:
     rows: tuple[tuple[Words, ...], ...]
     numeric: tuple[bool, ...]
     """Which columns hold numbers, and so are set flush right."""
+    totals: bool = False
 
 
 @dataclass(frozen=True)
@@ -239,10 +240,11 @@ def _items(blocks: Sequence[Block], wording: Wording, stem: str, unnumbered: set
         match block:
             case Paragraph(text):
                 yield Prose(wording(text))
-            case Table(caption, header, rows):
-                numeric = tuple(all(map(_is_number, column)) for column in zip(*rows or [header], strict=True))
+            case Table(caption, header, rows, totals):
+                columns = zip(*rows[: len(rows) - totals] or [header], strict=True)
+                numeric = tuple(all(map(_is_number, column)) for column in columns)
                 cells = tuple(tuple(wording(_signed(cell)) for cell in row) for row in rows)
-                yield Grid(wording(caption), tuple(map(wording, header)), cells, numeric)
+                yield Grid(wording(caption), tuple(map(wording, header)), cells, numeric, totals)
             case Figure(name, caption):
                 yield Picture(block, wording(caption), f"{stem}-{slug(name)}")
             case Listing() | Typeset():

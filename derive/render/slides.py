@@ -117,7 +117,7 @@ class _Dealer:
                 arrangement = arrange_formula(source, SLIDE)
                 yield Set(self.setter.aligned(arrangement), _display_height(arrangement) + LEADING + _SKIP)
             case Grid(caption):
-                frame = _caption_height(caption) + 2.4
+                frame = _caption_height(caption) + 2.8
                 for table in fit(item, SLIDE.width):
                     for piece in in_pages(table, self.room - frame, LEADING):
                         yield Set(self.setter.table(piece), sum(piece.row_heights(LEADING)) + frame)
@@ -129,7 +129,7 @@ class _Dealer:
                     shown = lines[start : start + length]
                     yield Set(self.setter.listing(shown, scale), len(shown) * 0.96 + 2)
             case Picture(figure, caption):
-                frame = _caption_height(caption) + 2.2
+                frame = _caption_height(caption) + 2.6
                 width, height = figure.size
                 tall = min(self.room - frame - 2 * LEADING - _SKIP, SLIDE.width * height / width)
                 yield Set(self.setter.picture(item, tall * width / height / SLIDE.width), tall + frame)

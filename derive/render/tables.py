@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from derive.render.layout import SMALL, SMALLER
 from derive.render.measure import longest_word, words_height, words_width
 from derive.render.outline import Grid
+from derive.render.wording import Maths
 
 PADDING = 1.25
 """Between two columns, in ems."""
-STRETCH = 1.2
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,18 @@ class FittedGrid:
     scale: float
     widths: tuple[float | None, ...]
 
+    @property
+    def stretch(self) -> float:
+        """Of the rows, so that fractions in neighbouring ones do not touch."""
+        runs = (run for row in (self.grid.header, *self.grid.rows) for cell in row for run in cell)
+        return 1.6 if any(isinstance(run, Maths) and r"\frac" in run.latex for run in runs) else 1.2
+
     def row_heights(self, leading: float) -> list[float]:
         """The header first."""
         widths = [width / self.scale if width else 1e6 for width in self.widths]
+        stretch = self.stretch
         return [
-            self.scale * (STRETCH - 1) * leading
+            self.scale * (stretch - 1) * leading
             + self.scale * max(words_height(cell, width, leading) for cell, width in zip(row, widths, strict=True))
             for row in (self.grid.header, *self.grid.rows)
         ]
@@ -64,14 +71,15 @@ def in_pages(table: FittedGrid, height: float, leading: float) -> list[FittedGri
     count = -(-len(heights) // most)
     length = -(-len(heights) // count)
     grid = table.grid
-    return [
-        replace(
-            table, grid=replace(grid, rows=grid.rows[start : start + length], caption=() if start else grid.caption)
-        )
-        for start in range(0, len(heights), length)
+    pieces = [
+        replace(grid, rows=grid.rows[at : at + length], caption=(), totals=False)
+        for at in range(0, len(heights), length)
     ]
+    pieces[0] = replace(pieces[0], caption=grid.caption)
+    pieces[-1] = replace(pieces[-1], totals=grid.totals)
+    return [replace(table, grid=piece) for piece in pieces]
 
 
 def _columns(grid: Grid, chosen: list[int]) -> Grid:
     header, *rows = (tuple(row[column] for column in chosen) for row in (grid.header, *grid.rows))
-    return Grid(grid.caption, header, tuple(rows), tuple(grid.numeric[column] for column in chosen))
+    return Grid(grid.caption, header, tuple(rows), tuple(grid.numeric[column] for column in chosen), grid.totals)

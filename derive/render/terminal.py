@@ -169,5 +169,5 @@ def _table(grid: Grid, width: int) -> Iterator[str]:
             spaces = [" " * (wide - cell_len(text)) for text, wide in zip(line, widths, strict=True)]
             columns = zip(line, spaces, grid.numeric, strict=True)
             yield _MARGIN + "  ".join(space + text if right else text + space for text, space, right in columns)
-        if not place:
+        if not place or (grid.totals and place == len(cells) - 2):
             yield _MARGIN + "  ".join("─" * wide for wide in widths)

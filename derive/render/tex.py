@@ -15,7 +15,7 @@ from derive.render.layout import SMALL, SMALLER, SMALLEST, TINY, Arrangement, Pa
 from derive.render.listings import wrapped_source
 from derive.render.measure import words_width
 from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture, Prose, slug
-from derive.render.tables import STRETCH, FittedGrid, fit, in_pages
+from derive.render.tables import FittedGrid, fit, in_pages
 from derive.render.templating import filled
 from derive.render.wording import Maths, Number, Wording, Words
 from derive.steps import Listing, Typeset
@@ -23,7 +23,7 @@ from derive.steps import Listing, Typeset
 FRAGMENT, ARTICLE = Page(32.6), Page(42.6)
 _SIZES = {1.0: "", SMALL: r"\small", SMALLER: r"\footnotesize", SMALLEST: r"\scriptsize", TINY: r"\tiny"}
 _TYPEWRITER = 0.53
-_TABLE_HEIGHT = 30.0
+_TABLE_HEIGHT, _SHORT_LISTING = 30.0, 20
 
 
 def fragment(outline: Outline) -> str:
@@ -74,7 +74,9 @@ class Setter:
         text, before = "", None
         for item in items:
             joins = isinstance(item, Display | Typeset) or isinstance(before, Display | Typeset)
-            text += ("" if before is None else "\n" if joins else "\n\n") + self.item(item)
+            introduced = isinstance(before, Prose) and isinstance(item, Grid | Listing)
+            text += "" if before is None else "\n" if joins else "\n\n" + "\\nopagebreak\n" * introduced
+            text += self.item(item)
             before = item
         return text
 
@@ -92,7 +94,7 @@ class Setter:
                 return "\n".join(self.table(piece) for each in tables for piece in in_pages(each, _TABLE_HEIGHT, 1.3))
             case Listing(source):
                 return self.listing(*self.fitted_source(source))
-        return self.picture(item, 1.0 if len(item.figure.panels) > 1 else 30 / max(self.page.width, 38))
+        return self.picture(item, 1.0 if len(item.figure.panels) > 1 else 27 / max(self.page.width, 36))
 
     def words(self, words: Words) -> str:
         return "".join(map(self._run, words))
@@ -115,7 +117,7 @@ class Setter:
             beside = f" && {reason}" if reason and not row.below else ""
             text += f"  {row.left}{' ' * bool(row.left)}&{' ' * (row.right[0] not in ':=')}{row.right}{beside}{tag}"
             if row.below:
-                text += " \\\\*\n" + f"  & && {reason}" + r" \notag" * numbered
+                text += " \\\\*[-0.8ex]\n" + f"  & && {reason}" + r" \notag" * numbered
             # A page may end between two lines of a long display, and inside a line only if that is very long.
             held = 0 if (row.ends_line and len(arrangement.rows) > 3) or held == 3 else held + 1
             text += r" \\" + "*" * bool(held) + "[1.5ex]" * row.spaced + "\n"
@@ -153,12 +155,14 @@ class Setter:
             ]
             return "  " + " & ".join(texts) + r" \\"
 
+        rows = [*map(row, grid.rows)]
+        rows[-1:-1] = [r"  \hline"] * grid.totals
         columns = "".join("r" if numeric else "l" for numeric in grid.numeric)
         lines = [
             *self._caption(grid.caption, after=r"\par\nobreak\smallskip"),
-            rf"{_SIZES[table.scale]}\renewcommand{{\arraystretch}}{{{STRETCH}}}",
+            rf"{_SIZES[table.scale]}\renewcommand{{\arraystretch}}{{{table.stretch}}}",
             rf"\begin{{tabular}}{{{columns}}}",
-            *[r"  \hline", row(grid.header), r"  \hline", *map(row, grid.rows), r"  \hline"],
+            *[r"  \hline", row(grid.header), r"  \hline", *rows, r"  \hline"],
             r"\end{tabular}",
         ]
         return _centred(lines)
@@ -175,7 +179,8 @@ class Setter:
 
     def listing(self, lines: list[str], scale: float) -> str:
         source = "\n".join(lines).replace(r"\end{", r"\end {")
-        return f"\\par\\begingroup{_SIZES[scale]}\n\\begin{{verbatim}}\n{source}\n\\end{{verbatim}}\n\\endgroup"
+        style = _SIZES[scale] + r"\samepage" * (len(lines) <= _SHORT_LISTING)
+        return f"\\par\\begingroup{style}\n\\begin{{verbatim}}\n{source}\n\\end{{verbatim}}\n\\endgroup"
 
     def picture(self, picture: Picture, share: float) -> str:
         """`share` is of the width of the text."""
@@ -189,4 +194,4 @@ class Setter:
 
 
 def _centred(lines: list[str]) -> str:
-    return "\n".join([r"\begin{center}", *lines, r"\end{center}"])
+    return "\n".join([r"\smallskip", r"\begin{center}", *lines, r"\end{center}", r"\smallskip"])

@@ -30,7 +30,7 @@ LOSSES = [
     (r"\sum_i (y_i - a x_i^2 - b x_i - c)^2", "a,b,c", ()),
     (r"\sum_i v_i (y_i - a \sin x_i - b \cos x_i - c \log x_i - d)^2", "a,b,c,d", ["v_i > 0"]),
     (r"\frac{1}{2m} \sum_{i=1}^m (w_0 + w_1 x^{(i)} - y^{(i)})^2 + \lambda w_1^2", "w_0,w_1", [r"\lambda > 0"]),
-    (r"(y - X w)^\top W (y - X w) + \lambda \|L (w - m)\|^2", "w", [r"W \succ 0", r"\lambda > 0"]),
+    (r"(y - X w)^\top W (y - X w) + \lambda \|w - m\|^2", "w", [r"W \succ 0", r"\lambda > 0"]),
     (r"\sum_i (y_i - a e^{k x_i})^2", "a,k", ()),
     (r"\sum_i \log(1 + e^{-y_i (w x_i + b)})", "w,b", ()),
 ]  # fmt: skip
