@@ -50,6 +50,23 @@ def broken(source: str, width: float) -> Broken | None:
     return found and found._replace(cost=found.cost + 6 + stacked)
 
 
+def equations(source: str) -> list[tuple[str, str, str]]:
+    r"""The left side, sign and right side of each row of a ready-made display.
+
+    >>> equations(r"\begin{aligned} a &= 1 \\ f(x) &= a x \end{aligned}")
+    [('a', '=', '1'), ('f(x)', '=', 'a x')]
+    """
+    source = re.sub(r"^\\begin\{aligned\}(.*)\\end\{aligned\}$", r"\1", " ".join(source.split()))
+    ends = [token.span() for token in _outer_tokens(source) if token[0].startswith("\\\\")]
+    found = []
+    for (_, start), (end, _) in pairwise([(0, 0), *ends, (len(source), 0)]):
+        row = source[start:end]
+        sign = next((token for token in _outer_tokens(row) if token[0] == "="), None)
+        left, right = (row[: sign.start()], row[sign.end() :]) if sign else ("", row)
+        found.append((left.strip(" &"), "=" if sign else "", right.strip()))
+    return found
+
+
 def _cheapest(source: str, width: float, style: int = DISPLAY) -> Broken | None:
     breaks = [_Break(0, 0.0, ""), *_breaks(source), _Break(len(source), 0.0, "")]
     stretches = [source[start.place : end.place] for start, end in pairwise(breaks)]

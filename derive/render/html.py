@@ -5,20 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import escape
 
-from derive.options import Options
-from derive.render.layout import Arrangement, Page, arrange, arrange_formula
+from derive.render.layout import Arrangement, Page, arrange
 from derive.render.mathml import font_for, mathml
 from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture, Prose
 from derive.render.templating import filled
 from derive.render.wording import Maths, Number, Wording, Words, as_plain
-from derive.steps import Listing, Typeset
+from derive.steps import Listing
 
 PAGE = Page(41.0, reason_size=0.85, is_tex=False)
 
 
 def html(outline: Outline, drawing: Callable[[Picture], str]) -> str:
     """`drawing` gives each picture as an SVG file's text."""
-    writers = [_Writer(chapter.key, outline.options, drawing) for chapter in outline.chapters]
+    writers = [_Writer(chapter.key, drawing) for chapter in outline.chapters]
     title = writers[0].words(outline.title)
     chapters = [
         (chapter.key, writer.words(chapter.title), "\n".join(writer.parts(chapter, 2 + outline.is_booklet)))
@@ -38,7 +37,6 @@ def html(outline: Outline, drawing: Callable[[Picture], str]) -> str:
 @dataclass(frozen=True)
 class _Writer:
     key: str
-    options: Options
     drawing: Callable[[Picture], str]
 
     def parts(self, chapter: Chapter, level: int) -> Iterator[str]:
@@ -62,9 +60,7 @@ class _Writer:
             case Prose(words):
                 return f"<p>{self.words(words)}</p>"
             case Display(lines):
-                return "\n".join(self._display(each, lines[0].false) for each in arrange(item, self.options, PAGE))
-            case Typeset(source):
-                return self._display(arrange_formula(source, PAGE), False)
+                return "\n".join(self._display(each, lines[0].false) for each in arrange(item, PAGE))
             case Listing(source):
                 return f"<pre><code>{escape(source.rstrip(), quote=False)}</code></pre>"
             case Grid():

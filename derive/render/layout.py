@@ -5,11 +5,9 @@ Every arrangement has a cost in ugliness, and the cheapest that fits wins. Lengt
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
-from derive.options import Options
 from derive.render.breaking import INDENT, broken
-from derive.render.latex import latex_printer
 from derive.render.measure import longest_word, measure, words_height, words_width
 from derive.render.outline import Display, Line
 from derive.render.wording import Words
@@ -75,11 +73,9 @@ class Arrangement:
         return total * self.scale
 
 
-def arrange(display: Display, options: Options, page: Page) -> list[Arrangement]:
+def arrange(display: Display, page: Page) -> list[Arrangement]:
     """One arrangement for the whole display, or several where its chains are better off apart."""
-    printer = latex_printer(options.transpose, options.bold)
-    chains = [[(line, printer.sides(line.statement)) for line in chain] for chain in display.chains]
-    whole = _best([pair for chain in chains for pair in chain], page)
+    chains, whole = display.chains, _best(display.lines, page)
     if len(chains) == 1 or whole.cost < 1:
         return [whole]
     groups, arranged = [chains[0]], [_best(chains[0], page)]
@@ -93,18 +89,7 @@ def arrange(display: Display, options: Options, page: Page) -> list[Arrangement]
     return arranged
 
 
-def arrange_formula(source: str, page: Page) -> Arrangement:
-    """A formula that is LaTeX already."""
-    for scale in SCALES:
-        if lines := broken(source, page.width / scale * (1 if scale == 1 else 0.96) - 0.5):
-            return Arrangement(tuple(_indented("", lines.lines)), scale=scale)
-    return Arrangement((Row("", source),), scale=min(SCALES))
-
-
-_Sides = Sequence[tuple[Line, tuple[str, ...]]]
-
-
-def _best(lines: _Sides, page: Page) -> Arrangement:
+def _best(lines: Sequence[Line], page: Page) -> Arrangement:
     best = None
     for scale, price in SCALES.items():
         if best and best.cost <= price:
@@ -127,11 +112,11 @@ def _tallest_line(arrangement: Arrangement, page: Page) -> float:
     return max(replace(arrangement, rows=rows).height(page) for rows in lines)
 
 
-def _choices(lines: _Sides, page: Page, scale: float) -> Iterator[Arrangement]:
-    room = (page.width - 0.3 - _NUMBER * any(line.number for line, _ in lines)) / scale
+def _choices(lines: Sequence[Line], page: Page, scale: float) -> Iterator[Arrangement]:
+    room = (page.width - 0.3 - _NUMBER * any(line.number for line in lines)) / scale
     # Exponents shrink less than the type that they are in.
     room *= 1 if scale == 1 else 0.96
-    reasons = [line.reason for line, _ in lines if line.reason]
+    reasons = [line.reason for line in lines if line.reason]
     widths = [words_width(reason) * page.reasons_at(scale) for reason in reasons]
     natural = max(widths, default=0.0)
     narrowest = max(map(longest_word, reasons), default=0.0) * page.reasons_at(scale)
@@ -159,17 +144,17 @@ def _without_column(rows: Sequence[Row], cost: float, page: Page, scale: float) 
     return Arrangement(rows, max(edge, 12.0), True, scale, cost + 1.0 + 1.3 * sum(row.below for row in rows))
 
 
-def _rows(lines: _Sides, room: float, hanging: bool) -> tuple[tuple[Row, ...], float] | None:
+def _rows(lines: Sequence[Line], room: float, hanging: bool) -> tuple[tuple[Row, ...], float] | None:
     """Aligned at the signs, or else `hanging`: flush left, with a chain's first side on a row of its own."""
-    margin = 0.0 if hanging else max(measure(sides[0]).width for line, sides in lines if not line.continues)
+    margin = 0.0 if hanging else max(measure(line.sides[0]).width for line in lines if not line.continues)
     rows: list[Row] = []
     cost = 0.3 * hanging
-    for place, (line, (left, sign, right)) in enumerate(lines):
-        following = lines[place + 1][0] if place + 1 < len(lines) else None
+    for line, following in zip_longest(lines, lines[1:]):
+        left, sign, right = line.sides
         leads = following is not None and following.continues
         if not hanging:
             pieces = [("" if line.continues else left, f"{sign} {right}")]
-        elif line.continues or leads or measure(f"{left} {sign} {right}").width > room - 0.4:
+        elif line.continues or leads or (left and measure(f"{left} {sign} {right}").width > room - 0.4):
             pieces = [("", left)] * (not line.continues) + [("", rf"\quad {sign} {right}")]
         else:
             pieces = [("", f"{left} {sign} {right}")]

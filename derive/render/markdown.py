@@ -7,18 +7,18 @@ that Markdown would change: no backslash before punctuation, no `*`, `<` or `|`,
 import re
 from collections.abc import Callable, Iterator
 
-from derive.options import Options
 from derive.render.escaping import markdown_text
-from derive.render.layout import Arrangement, Page, arrange, arrange_formula
+from derive.render.layout import Arrangement, Page, arrange
 from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture, Prose
 from derive.render.wording import Maths, Wording, Words, as_plain
-from derive.steps import Listing, Typeset
+from derive.steps import Listing
 
 PAGE = Page(44.0, reason_size=1.0, wraps_reasons=False, is_tex=False)
 _RESPELLED = {
     r"\,": r"\thinspace ",
     r"\;": r"\ ",
     r"\!": "",
+    r"\_": r"\underline{\enspace}",
     r"\dfrac": r"\frac",
     r"\{": r"\lbrace ",
     r"\}": r"\rbrace ",
@@ -54,19 +54,17 @@ def _parts(chapter: Chapter, outline: Outline, address: Callable[[Picture], str]
         if part.title:
             yield f"{'#' * (2 + outline.is_booklet)} {_words(part.title)}"
         for item in part.items:
-            yield from _item(item, outline.options, address)
+            yield from _item(item, address)
 
 
-def _item(item: Item, options: Options, address: Callable[[Picture], str]) -> Iterator[str]:
+def _item(item: Item, address: Callable[[Picture], str]) -> Iterator[str]:
     match item:
         case Prose(words):
             # A sentence that starts as a list item does would become one.
             yield re.sub(r"^(\d*)([-+.)]) ", r"\1\\\2 ", _words(words))
         case Display(lines):
             marker = "<!-- derive: ignore -->\n\n" if lines[0].false else ""
-            yield from (marker + _aligned(each) for each in arrange(item, options, PAGE))
-        case Typeset(source):
-            yield _aligned(arrange_formula(source, PAGE))
+            yield from (marker + _aligned(each) for each in arrange(item, PAGE))
         case Listing(source):
             fence = "`" * max([2, *map(len, re.findall("`+", source))]) + "`"
             yield f"{fence}python\n{source.rstrip()}\n{fence}"

@@ -10,11 +10,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from derive.kernel.verdict import Status
 from derive.options import Options
-from derive.render.latex import latex
+from derive.render.breaking import equations
+from derive.render.latex import latex_printer
 from derive.render.verdicts import invertible
 from derive.render.wording import Wording, Words
 from derive.steps import (
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 
 _MARKED = {Status.REFUTED: "document.false", Status.TESTED: "document.tested", Status.UNKNOWN: "document.unknown"}
 _MOST_REASONS = 3
+V = TypeVar("V", bound=Value)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,9 @@ class Line:
     One that stands `apart` starts a new train of thought within its display, and has some space above it.
     """
 
-    statement: Relation | Definition
+    sides: tuple[str, ...]
+    """The left side, the sign and the right side, as LaTeX."""
+    statement: Relation | Definition | None = None
     reason: Words = ()
     continues: bool = False
     label: str = ""
@@ -91,7 +95,7 @@ class Picture:
     stem: str
 
 
-Item = Display | Prose | Grid | Listing | Typeset | Picture
+Item = Display | Prose | Grid | Listing | Picture
 
 
 @dataclass(frozen=True)
@@ -165,7 +169,8 @@ def chapter(
         for section, blocks in zip(sections, kept, strict=True)
         if blocks
     )
-    content = repr(options) + "".join(latex(_statement(line)) for line in lines)
+    displays = (item for part in parts for item in part.items if isinstance(item, Display))
+    content = repr((options, [line.sides for display in displays for line in display.lines]))
     return Chapter(f"{slug(name)}-{_digest(content)}", wording(title), parts, first + len(labels) - 1)
 
 
@@ -212,9 +217,9 @@ def _shortened(blocks: Sequence[Block], cited: set[str]) -> tuple[Block, ...]:
                 continue
             if skipped:
                 reasons = tuple(dict.fromkeys(step.reason for step in (*skipped, block)))
-                reason = reasons[0] if len(reasons) <= _MOST_REASONS else phrase("document.simplify")
-                for later in reasons[1:] if len(reasons) <= _MOST_REASONS else ():
-                    reason = phrase("document.then", first=reason, second=later)
+                reason = (
+                    _joined("document.then", reasons) if len(reasons) <= _MOST_REASONS else phrase("document.simplify")
+                )
                 relation = replace(block.relation, left=skipped[0].relation.left)
                 block = replace(block, relation=relation, reason=reason, continues=skipped[0].continues)
                 skipped = []
@@ -247,17 +252,20 @@ def _items(blocks: Sequence[Block], wording: Wording, stem: str, unnumbered: set
                 yield Grid(wording(caption), tuple(map(wording, header)), cells, numeric, totals)
             case Figure(name, caption):
                 yield Picture(block, wording(caption), f"{stem}-{slug(name)}")
-            case Listing() | Typeset():
+            case Typeset(source):
+                yield Display(tuple(map(Line, equations(wording.in_notation(source)))))
+            case Listing():
                 yield block
 
 
 def _line(block: Step | Premise, wording: Wording, numbered: bool) -> Line:
     label, number = (block.label, wording.numbers[block.label]) if numbered else ("", 0)
+    sides = latex_printer(wording.options.transpose, wording.options.bold).sides(_statement(block))
     if isinstance(block, Premise):
-        return Line(block.statement, wording(block.reason), False, label, number)
+        return Line(sides, block.statement, wording(block.reason), False, label, number)
     status = block.verdict.status
     reason = phrase(_MARKED[status], reason=block.reason) if status in _MARKED else block.reason
-    return Line(block.relation, wording(reason), block.continues, label, number, status is Status.REFUTED)
+    return Line(sides, block.relation, wording(reason), block.continues, label, number, status is Status.REFUTED)
 
 
 _NUMERAL = re.compile(r"[-−+<>≥≈ ]*\d[\d.,/]*(e[-+]?\d+)?")
@@ -286,16 +294,19 @@ def _summary(derivation: Derivation, options: Options) -> list[Section]:
     if options.depth == "main" and not all(step.main for step in steps):
         sentences.append(phrase("summary.shortened"))
     if conditions := tuple(dict.fromkeys((*derivation.context.facts, *derivation.conditions))):
-        sentences.append(phrase("summary.conditions", conditions=tuple(map(_condition, conditions))))
+        *others, last = map(_condition, conditions)
+        needed = phrase("summary.both", first=_joined("document.comma", others), second=last) if others else last
+        sentences.append(phrase("summary.conditions", conditions=needed))
     sentences += [phrase(f"summary.{status}") for status in (Status.TESTED, Status.REFUTED) if status in statuses]
     if any(isinstance(block, Table | Figure) for block in derivation.blocks):
         sentences.append(phrase("summary.numerical"))
     elif Status.TESTED not in statuses:
         sentences.append(phrase("summary.nothing-tested"))
-    text = sentences[0]
-    for sentence in sentences[1:]:
-        text = phrase("document.sentences", first=text, second=sentence)
-    return [Section(phrase("summary.title"), (Paragraph(text),))]
+    return [Section(phrase("summary.title"), (Paragraph(_joined("document.sentences", sentences)),))]
+
+
+def _joined(key: str, values: Sequence[V]) -> V | Phrase:
+    return values[0] if len(values) == 1 else phrase(key, first=_joined(key, values[:-1]), second=values[-1])
 
 
 def _condition(condition: Relation) -> Value:

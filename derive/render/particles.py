@@ -33,7 +33,7 @@ def particle(written: str, ending: Ending | None) -> str:
     if written == "(으)로":
         return "으로" if ending is Ending.CONSONANT else "로"
     if written == "(이)":
-        return "" if ending is Ending.VOWEL else "이"
+        return "이"
     return written[2] if ending is Ending.VOWEL else written[0]
 
 

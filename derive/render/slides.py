@@ -9,14 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from derive.render.layout import LEADING, SMALLER, Arrangement, Page, arrange, arrange_formula
+from derive.render.layout import LEADING, SMALLER, Arrangement, Page, arrange
 from derive.render.measure import words_height
 from derive.render.outline import Chapter, Display, Grid, Item, Line, Outline, Picture, Prose
 from derive.render.tables import fit, in_pages
 from derive.render.tex import Setter, document
 from derive.render.wording import Wording, Words
-from derive.steps import Listing, Typeset
-from derive.terms import Relation
+from derive.steps import Listing
 
 SLIDE = Page(37.1, 16.5, reason_size=SMALLER)
 _HEIGHT, _SKIP = 19.6, 0.55
@@ -36,17 +35,16 @@ Unit = Prose | Display | Set
 def slides(outline: Outline) -> str:
     frames: list[str] = []
     for chapter in outline.chapters:
-        setter = Setter(chapter.key, outline.options, SLIDE, reason_colour=r"\color{reason}")
+        setter = Setter(chapter.key, SLIDE, reason_colour=r"\color{reason}")
         if outline.is_booklet:
             title = setter.words(chapter.title)
             divider = rf"\centering\LARGE\structure{{{title}}}\par"
             frames.append(f"\\section{{{title}}}\n\\begin{{frame}}[plain]\n{divider}\n\\end{{frame}}")
-        frames += _frames(chapter, setter)
+        frames += _frames(chapter, setter, Wording(outline.options).text("document.continued"))
     return document("slides.tex", outline, "\n\n".join(frames))
 
 
-def _frames(chapter: Chapter, setter: Setter) -> Iterator[str]:
-    continued = Wording(setter.options).text("document.continued")
+def _frames(chapter: Chapter, setter: Setter, continued: str) -> Iterator[str]:
     for part in chapter.parts:
         title = part.title or chapter.title
         extra_lines = words_height((*title, " ", continued), SLIDE.width / 1.35, 1.0) // 1 - 1
@@ -99,7 +97,7 @@ class _Dealer:
                 case Prose(words):
                     total += words_height(words, SLIDE.width * 0.97, LEADING) + _SKIP
                 case Display():
-                    total += sum(map(_display_height, arrange(unit, self.setter.options, SLIDE)))
+                    total += sum(map(_display_height, arrange(unit, SLIDE)))
                 case Set(_, height):
                     total += height
         return total
@@ -113,11 +111,8 @@ class _Dealer:
                     whole = Display(chain)
                     fits = self.height([whole]) <= self.room - 2 * LEADING
                     yield from [whole] if fits else (Display((line,)) for line in _from_first_side(chain))
-            case Typeset(source):
-                arrangement = arrange_formula(source, SLIDE)
-                yield Set(self.setter.aligned(arrangement), _display_height(arrangement) + LEADING + _SKIP)
             case Grid(caption):
-                frame = _caption_height(caption) + 2.8
+                frame = _caption_height(caption) + 2.0
                 for table in fit(item, SLIDE.width):
                     for piece in in_pages(table, self.room - frame, LEADING):
                         yield Set(self.setter.table(piece), sum(piece.row_heights(LEADING)) + frame)
@@ -129,9 +124,9 @@ class _Dealer:
                     shown = lines[start : start + length]
                     yield Set(self.setter.listing(shown, scale), len(shown) * 0.96 + 2)
             case Picture(figure, caption):
-                frame = _caption_height(caption) + 2.6
+                frame = _caption_height(caption) + 1.7
                 width, height = figure.size
-                tall = min(self.room - frame - 2 * LEADING - _SKIP, SLIDE.width * height / width)
+                tall = min(self.room - frame - 0.01, SLIDE.width * height / width)
                 yield Set(self.setter.picture(item, tall * width / height / SLIDE.width), tall + frame)
 
 
@@ -154,14 +149,10 @@ def _parting(before: Unit, after: Unit) -> float:
 
 def _from_first_side(chain: Sequence[Line]) -> Iterator[Line]:
     """Any of these lines can start a slide, where it shows the chain's first side again."""
-    first = chain[0].statement
-    side = first.left if isinstance(first, Relation) else first.head
     equal = True
     for line in chain:
-        if line.continues and equal and isinstance(line.statement, Relation):
-            line = replace(line, statement=replace(line.statement, left=side))
-        equal = equal and getattr(line.statement, "sign", "=") == "="
-        yield line
+        yield replace(line, sides=(chain[0].sides[0], *line.sides[1:])) if equal else line
+        equal = equal and line.sides[1] in ("=", ":=")
 
 
 def _merged(units: Sequence[Unit]) -> list[Unit]:

@@ -28,12 +28,9 @@ class FittedGrid:
     def row_heights(self, leading: float) -> list[float]:
         """The header first."""
         widths = [width / self.scale if width else 1e6 for width in self.widths]
-        stretch = self.stretch
-        return [
-            self.scale * (stretch - 1) * leading
-            + self.scale * max(words_height(cell, width, leading) for cell, width in zip(row, widths, strict=True))
-            for row in (self.grid.header, *self.grid.rows)
-        ]
+        least = self.stretch * leading
+        rows = (zip(row, widths, strict=True) for row in (self.grid.header, *self.grid.rows))
+        return [self.scale * max(least, *[words_height(*cell, leading) + 0.1 for cell in row]) for row in rows]
 
 
 def fit(grid: Grid, width: float) -> list[FittedGrid]:

@@ -10,7 +10,7 @@ from derive.render.outline import Display, Grid, Item, Outline, Prose
 from derive.render.plain import PLAIN, PlainPrinter
 from derive.render.printer import Piece
 from derive.render.wording import Maths, Words, as_plain
-from derive.steps import Listing, Typeset
+from derive.steps import Listing
 from derive.terms import Matrix
 
 _MARGIN = "    "
@@ -39,8 +39,6 @@ def _item(item: Item, width: int) -> Iterator[str]:
             yield from _display(item, width)
         case Listing(source):
             yield from (_MARGIN + line for line in source.rstrip().split("\n"))
-        case Typeset(source):
-            yield _MARGIN + source
         case Grid():
             yield from _table(item, width)
 
@@ -86,7 +84,7 @@ def _display(display: Display, width: int) -> Iterator[str]:
 
 def _formulas(display: Display, width: int) -> Iterator[list[list[str]]]:
     """Each line as its rows, and each row as lines of text. The signs are aligned where that leaves room."""
-    sides = [_STACKING.sides(line.statement) for line in display.lines]
+    sides = [_STACKING.sides(line.statement) if line.statement else line.sides for line in display.lines]
     lefts = [0 if line.continues else _width(left) for line, (left, _, _) in zip(display.lines, sides, strict=True)]
     rights = max(_width(right) for _, _, right in sides)
     aligned = max(lefts) <= width / 5 or max(lefts) + rights <= width * 0.7
@@ -117,6 +115,10 @@ _STACKING = _Stacking()
 
 def _stacked(row: str) -> list[str]:
     blocks = [_drawn(text) if place % 2 else [text] for place, text in enumerate(row.split("\x02"))]
+    for matrix, after in zip(blocks[1::2], blocks[2::2], strict=True):
+        exponent = after[0].removesuffix(after[0].lstrip("⁻¹²³ᵀ"))
+        after[0] = after[0].removeprefix(exponent)
+        matrix[:] = [matrix[0] + exponent, *[line + " " * len(exponent) for line in matrix[1:]]]
     height = max(map(len, blocks))
     lines = [""] * height
     for block in blocks:

@@ -7,18 +7,18 @@ standard pages. It shows its figures where the document round it has loaded grap
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from derive.options import Options
 from derive.render.escaping import needs_kotex, tex_text
-from derive.render.layout import SMALL, SMALLER, SMALLEST, TINY, Arrangement, Page, Row, arrange, arrange_formula
+from derive.render.layout import SMALL, SMALLER, SMALLEST, TINY, Arrangement, Page, Row, arrange
 from derive.render.listings import wrapped_source
 from derive.render.measure import words_width
 from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture, Prose, slug
 from derive.render.tables import FittedGrid, fit, in_pages
 from derive.render.templating import filled
 from derive.render.wording import Maths, Number, Wording, Words
-from derive.steps import Listing, Typeset
+from derive.steps import Listing
 
 FRAGMENT, ARTICLE = Page(32.6), Page(42.6)
 _SIZES = {1.0: "", SMALL: r"\small", SMALLER: r"\footnotesize", SMALLEST: r"\scriptsize", TINY: r"\tiny"}
@@ -30,7 +30,7 @@ def fragment(outline: Outline) -> str:
     body = "\n\n".join(_chapter(each, outline, FRAGMENT, in_fragment=True) for each in outline.chapters)
     packages = "amsmath, amssymb and kotex" if needs_kotex(body) else "amsmath and amssymb"
     pictures = " Load graphicx to see the figures." * bool(outline.pictures)
-    opening = r"\begingroup\allowdisplaybreaks\emergencystretch=4em\jot=5pt"
+    opening = r"\begingroup\allowdisplaybreaks\emergencystretch=4em\jot=5pt\relpenalty=5000\binoppenalty=7000"
     return f"% Needs {packages}.{pictures}\n{opening}\n{body}\n\\par\\endgroup\n"
 
 
@@ -39,14 +39,14 @@ def article(outline: Outline) -> str:
 
 
 def document(template: str, outline: Outline, body: str) -> str:
-    title = Setter("", outline.options, ARTICLE).words(outline.title)
+    title = Setter("", ARTICLE).words(outline.title)
     contents = tex_text(Wording(outline.options).text("document.contents")) if outline.is_booklet else ""
     korean = needs_kotex(title + body)
     return filled(template, title=title, contents=contents, body=body, korean=korean, lang=outline.options.lang)
 
 
 def _chapter(chapter: Chapter, outline: Outline, page: Page, in_fragment: bool = False) -> str:
-    setter = Setter(chapter.key, outline.options, page, in_fragment)
+    setter = Setter(chapter.key, page, in_fragment)
     titled = outline.is_booklet or in_fragment
     pieces = [r"\clearpage" * (not in_fragment) + rf"\section{{{setter.words(chapter.title)}}}"] if titled else []
     after_own_page = False
@@ -64,7 +64,6 @@ class Setter:
     """Sets the items of one chapter, whose `key` is part of each label."""
 
     key: str
-    options: Options
     page: Page
     in_fragment: bool = False
     reason_colour: str = ""
@@ -73,9 +72,9 @@ class Setter:
         """A display belongs to the paragraph round it, so no empty line comes between them."""
         text, before = "", None
         for item in items:
-            joins = isinstance(item, Display | Typeset) or isinstance(before, Display | Typeset)
+            joins = isinstance(item, Display) or isinstance(before, Display)
             introduced = isinstance(before, Prose) and isinstance(item, Grid | Listing)
-            text += "" if before is None else "\n" if joins else "\n\n" + "\\nopagebreak\n" * introduced
+            text += "" if before is None else "\n" if joins else "\\par\\nopagebreak\n" if introduced else "\n\n"
             text += self.item(item)
             before = item
         return text
@@ -86,9 +85,7 @@ class Setter:
                 return self.words(words)
             case Display(lines):
                 marker = "% derive: ignore\n" if lines[0].false else ""
-                return "\n".join(marker + self.aligned(each) for each in arrange(item, self.options, self.page))
-            case Typeset(source):
-                return self.aligned(arrange_formula(source, self.page))
+                return "\n".join(marker + self.aligned(each) for each in arrange(item, self.page))
             case Grid():
                 tables = fit(item, self.page.width)
                 return "\n".join(self.table(piece) for each in tables for piece in in_pages(each, _TABLE_HEIGHT, 1.3))
@@ -110,17 +107,15 @@ class Setter:
 
     def aligned(self, arrangement: Arrangement) -> str:
         numbered = any(row.number for row in arrangement.rows)
-        text, held = "", 0
-        for row in arrangement.rows:
+        text = ""
+        for row, may_end_page in zip(arrangement.rows, _page_breaks(arrangement.rows), strict=True):
             tag = rf" \label{{{self._label(row.label)}}}" if row.number else r" \notag" * numbered
             reason = self._reason(row, arrangement)
             beside = f" && {reason}" if reason and not row.below else ""
             text += f"  {row.left}{' ' * bool(row.left)}&{' ' * (row.right[0] not in ':=')}{row.right}{beside}{tag}"
             if row.below:
                 text += " \\\\*[-0.8ex]\n" + f"  & && {reason}" + r" \notag" * numbered
-            # A page may end between two lines of a long display, and inside a line only if that is very long.
-            held = 0 if (row.ends_line and len(arrangement.rows) > 3) or held == 3 else held + 1
-            text += r" \\" + "*" * bool(held) + "[1.5ex]" * row.spaced + "\n"
+            text += r" \\" + "*" * (not may_end_page) + "[1.5ex]" * row.spaced + "\n"
         name = "align" if numbered else "align*"
         body = re.sub(r" \\\\\*?\n$", "", text)
         display = f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
@@ -193,5 +188,16 @@ class Setter:
         return f"\\ifdefined\\includegraphics\n{text}\n\\fi" if self.in_fragment else text
 
 
+def _page_breaks(rows: Sequence[Row]) -> Iterator[bool]:
+    """A page may end between two chains, or within a long one where that leaves no row alone."""
+    held = 0
+    for place, row in enumerate(rows):
+        ahead = rows[place + 1 : place + 3]
+        within = held >= 2 and len(ahead) == 2 and not ahead[0].spaced and (row.ends_line or held >= 4)
+        held = 0 if row.spaced or within else held + 1
+        yield not held
+
+
 def _centred(lines: list[str]) -> str:
-    return "\n".join([r"\smallskip", r"\begin{center}", *lines, r"\end{center}", r"\smallskip"])
+    """The center environment would invite a page break between a table and the sentence that introduces it."""
+    return "\n".join([r"\medskip{\centering", *lines, r"\par}\medskip"])

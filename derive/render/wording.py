@@ -136,8 +136,12 @@ class Wording:
         return _merged([*runs, template[position:]])
 
     def _fixed(self, source: str) -> Maths:
+        return Maths(None, self.in_notation(source), plain_name(source))
+
+    def in_notation(self, source: str) -> str:
+        """Ready-made LaTeX, with the lecturer's sign for a transpose."""
         sign = latex_printer(self.options.transpose, False).transpose
-        return Maths(None, source.replace(r"^{\top}", sign).replace(r"^\top", sign), plain_name(source))
+        return source.replace(r"^{\top}", sign).replace(r"^\top", sign)
 
     def _ending(self, run: str | Maths | Number) -> particles.Ending | None:
         if not isinstance(run, Maths):

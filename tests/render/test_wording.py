@@ -29,7 +29,7 @@ def test_every_language_has_every_text(lang):
 
 
 def test_no_korean_particle_is_fixed_after_a_value_that_varies():
-    fixed = re.compile(r"\{\w+\}(?:[이가을를은는과와로]|으로|이다|이고|이면|이므로)(?![가-힣])")
+    fixed = re.compile(r"\{\w+\}(?:[이가을를은는과와로]|으로)(?![가-힣])")
     texts = {key: re.sub(r"\$[^$]+\$", "", PARTICLE.sub("…", text)) for key, text in own_texts("ko").items()}
     assert [key for key, text in texts.items() if fixed.search(text)] == []
 
