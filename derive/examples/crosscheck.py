@@ -19,7 +19,7 @@ from derive.examples import fits
 from derive.examples.drawing import completed, course_points, usual_sample
 from derive.examples.inputs import Inputs
 from derive.examples.landscape import Field, Landscape
-from derive.examples.numerals import as_decimal, exact, fixed
+from derive.examples.numerals import as_decimal, fixed
 from derive.examples.page import Page, name_of_loss
 from derive.examples.results import identities, inputs_of, solved
 from derive.examples.sample import Sample, flat
@@ -45,12 +45,10 @@ def crosscheck(derivation: Derivation, function: Function | None) -> Section:
     if derivation.kind == "minimum":
         assert function is not None
         _minimiser(page, derivation, function)
-    step_size = [derivation.step_size]
-    inputs = Inputs.of(derivation, [derivation.loss, derivation.gradient, derivation.update, *step_size])
+    inputs = Inputs.of(derivation, [derivation.loss, derivation.gradient, derivation.update, derivation.step_size])
     if inputs.functions:
         return page.done()
-    small_step = {symbol: exact(Fraction(1, 1000)) for symbol in step_size if symbol}
-    land = Landscape(derivation, completed(inputs, {}, generic=True).with_values(small_step))
+    land = Landscape(derivation, completed(inputs, {}, generic=True))
     if derivation.kind == "newton-minimum" and land.is_quadratic:
         _single_step(page, land, inputs)
     _derivatives(page, land, inputs)
@@ -164,24 +162,27 @@ def _checked(
 
 
 def _update(land: Landscape, first: Sequence[tuple[float, float]], second: Sequence[tuple[float, float]]) -> list[Row]:
-    """The derived update beside the textbook's step, taken with the numerical derivatives."""
+    """The derived update beside the textbook's step, taken with the derivatives just checked and with differences."""
     derivation, point = land.derivation, np.array(land.start)
-    slope, curvature = (np.array([numerical for _, numerical in pairs]) for pairs in (first, second))
-    if derivation.step_size is not None:
-        step = float(land.sample.values[derivation.step_size][0, 0]) * slope
-    elif derivation.kind == "newton-root":
-        step = land.value(point) / slope
-    else:
-        step = np.linalg.solve(curvature.reshape(len(point), -1), slope)
+    steps = []
+    for source in (0, 1):
+        slope, curvature = (np.array([pair[source] for pair in pairs]) for pairs in (first, second))
+        if derivation.step_size is not None:
+            steps.append(float(land.sample.values[derivation.step_size][0, 0]) * slope)
+        else:
+            value, matrix = (land.value(point), slope) if derivation.kind == "newton-root" else (slope, curvature)
+            steps.append(np.linalg.solve(matrix.reshape(len(point), -1), np.ravel(value)))
+    by_formulas, by_differences = (point - step for step in steps)
     derived = flat(land.compiled(derivation.update)(point))
-    if not np.allclose(derived, point - step, rtol=1e-5, atol=1e-5 * np.abs(step).max()):
+    if not np.allclose(derived, by_formulas, rtol=1e-6, atol=1e-6 * np.abs(steps[0]).max()):
         raise Disagreement(
-            f"{derivation.name}: the derived update gives {derived}, but the step leads to {point - step}"
+            f"{derivation.name}: the derived update gives {derived}, but the step leads to {by_formulas}"
         )
-    if land.is_quadratic and derivation.kind == "newton-minimum":
+    # A nearly singular Hessian magnifies the error of the differences, and the row would then suggest a mistake.
+    if (land.is_quadratic and derivation.kind == "newton-minimum") or np.abs(derived - by_differences).max() > 1e-7:
         return []
     names = [phrase("crosscheck.next", name=name) for name in land.coordinates]
-    return list(zip(names, derived.tolist(), (point - step).tolist(), strict=True))
+    return list(zip(names, derived.tolist(), by_differences.tolist(), strict=True))
 
 
 def _identities(page: Page, derivation: Derivation) -> None:

@@ -109,9 +109,14 @@ class Draw:
         if symbol in self.inputs.indices:
             return exact(1)
         rows, cols = self._extent(symbol)
+        derivation = self.inputs.derivation
+        if symbol == derivation.step_size:
+            return exact(Fraction(1, 100 if self.inputs.columns else 10))
+        if symbol in derivation.parameters and self.inputs.response and not (attempt or self.generic):
+            return exact(np.zeros((rows, cols), dtype=int))
         pool = _POOLS[self.random.randrange(min(attempt, len(_POOLS) - 1) + 1)]
         if self.generic and attempt < 4:
-            pool = [Fraction(k, 10) for k in range(3, 20) if k != 10]
+            pool = [Fraction(k, 10) for k in range(1, 10)]
         cells = exact([[self.random.choice(pool) for _ in range(cols)] for _ in range(rows)])
         if symbol.shape == SCALAR or not symbol.shape.is_square:
             return cells

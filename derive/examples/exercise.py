@@ -17,7 +17,7 @@ from derive.examples.results import formulas, solved
 from derive.examples.sample import Sample, flat
 from derive.examples.worked import work
 from derive.kernel import unfold
-from derive.steps import Section
+from derive.steps import Premise, Section
 
 _DRAWS = 1500
 _TIDY = {1: 0, 2: 0, 10: 1, 5: 1, 4: 2}
@@ -29,12 +29,12 @@ _PATIENCE = 150
 def exercise(inputs: Inputs, seed: int) -> tuple[Section, Section]:
     derivation, sample = inputs.derivation, tidy_sample(inputs, seed)
     question = Page("exercise.title", sample)
+    name = name_of_loss(derivation)
+    stated = [Premise("definition", each) for each in derivation.context.definitions if each.name == name.name]
     if derivation.kind == "minimum":
-        state_givens(
-            question, inputs, "exercise.minimum", unknowns=derivation.parameters, loss=name_of_loss(derivation)
-        )
+        state_givens(question, inputs, "exercise.minimum", *stated, unknowns=derivation.parameters, loss=name)
     else:
-        state_givens(question, inputs, "exercise.value", what=tuple(name for name, _ in formulas(derivation)))
+        state_givens(question, inputs, "exercise.value", *stated, what=tuple(each for each, _ in formulas(derivation)))
     if columns := listed_columns(inputs):
         question.write(data_table(sample, columns))
     solution = Page("exercise.solution", sample)

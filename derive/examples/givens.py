@@ -27,10 +27,11 @@ def listed_columns(inputs: Inputs) -> list[t.Entry]:
     return [t.Entry(symbol, (index,), "sup" if styles[symbol] == "sup" else "sub") for symbol in inputs.columns]
 
 
-def state_givens(page: Page, inputs: Inputs, key: str, **values: Value) -> None:
-    """Opens with the sentence `key`.points, .matrices or .numbers, and gives every value that no table will."""
+def state_givens(page: Page, inputs: Inputs, key: str, *opening: Premise, **values: Value) -> None:
+    """Says `key`.points, .matrices or .numbers. The lines of `opening` follow, and every value that no table gives."""
     sample, columns = page.sample, listed_columns(inputs)
     others = [symbol for symbol in sample.values if symbol not in [column.base for column in columns]]
+    others.sort(key=lambda symbol: symbol.name if symbol.shape == SCALAR else "")
     numbers = tuple(Relation(s, "=", number(sample, s)) for s in others if s.shape == SCALAR)
     matrices = [symbol for symbol in others if symbol.shape != SCALAR]
     if columns and inputs.count is not None:
@@ -42,6 +43,9 @@ def state_givens(page: Page, inputs: Inputs, key: str, **values: Value) -> None:
         page.say("example.take", numbers=numbers)
     if inputs.design is not None and inputs.needs_ones and (sample.values[inputs.design][:, 0] == 1).all():
         page.say("example.ones", matrix=inputs.design)
+    if inputs.derivation.update is not None:
+        page.say("example.next")
+    page.write(*opening)
     for symbol in matrices:
         value = sample.values[symbol]
         as_row = value.shape[1] == 1 and len(value) > 2
@@ -49,10 +53,9 @@ def state_givens(page: Page, inputs: Inputs, key: str, **values: Value) -> None:
         page.write(Premise("definition", Definition(symbol, t.Transpose(written) if as_row else written)))
 
 
-def number(sample: Sample, term: Term) -> Term:
-    """The value as the data is written: in decimals or in fractions."""
-    value = sample(term)
-    return value if is_irrational(value) else literal(numbers_in(value), sample.in_decimals)
+def number(sample: Sample, term: Term, decimal: bool = False) -> Term:
+    """A rational value, with decimals that end written as such if the data has them, or if asked."""
+    return literal(sample.numbers(term), decimal or sample.in_decimals)
 
 
 def data_table(sample: Sample, columns: Sequence[t.Entry]) -> Table:
@@ -61,7 +64,14 @@ def data_table(sample: Sample, columns: Sequence[t.Entry]) -> Table:
     return Table(None, (columns[0].indices[0], *range(1, len(rows[0]))), tuple(rows))
 
 
-def sums_table(sample: Sample, columns: Sequence[t.Entry], sums: Sequence[t.Sum]) -> Table:
+def tabulate(page: Page, inputs: Inputs, sums: Sequence[t.Sum], again: bool = False) -> None:
+    """Data that is given as matrices has no table."""
+    if columns := listed_columns(inputs):
+        page.say("example.further-sums" if again else "example.sums" if sums else "example.data")
+        page.write(_sums_table(page.sample, columns, sums) if sums else data_table(page.sample, columns))
+
+
+def _sums_table(sample: Sample, columns: Sequence[t.Entry], sums: Sequence[t.Sum]) -> Table:
     """A row for each point, and a last row of totals. A deviation such as xᵢ − x̄ gets a column before its products."""
     (index,) = columns[0].indices
     assert isinstance(index, Sym)
@@ -72,7 +82,7 @@ def sums_table(sample: Sample, columns: Sequence[t.Entry], sums: Sequence[t.Sum]
     cells = [[*_down(sample, term, index, count), sample(t.Sum(term, index, t.UNITY, count))] for term in header]
     labels: list[Value] = [*range(1, len(cells[0])), phrase("example.total")]
     rows = zip(labels, *[[_cell(sample, value) for value in column] for column in cells], strict=True)
-    return Table(None, (index, *header), tuple(rows))
+    return Table(None, (index, *header), tuple(rows), totals=True)
 
 
 def _spelling(term: Term) -> str:
@@ -82,7 +92,7 @@ def _spelling(term: Term) -> str:
 def _brackets(body: Term) -> list[Term]:
     factors = body.factors if isinstance(body, t.Mul) else (body,)
     bases = [factor.base if isinstance(factor, t.Pow) else factor for factor in factors]
-    return [base for base in bases if isinstance(base, t.Add) and base.shape == SCALAR]
+    return [base for base in bases if isinstance(base, t.Add | t.Entry) and base.shape == SCALAR]
 
 
 def _down(sample: Sample, term: Term, index: Term | None = None, count: Term | None = None) -> list[Term]:

@@ -8,7 +8,7 @@ from flint import fmpq, fmpq_mat
 from derive import terms as t
 from derive.derivation import System
 from derive.errors import InputError
-from derive.examples.givens import ROUNDED_DIGITS, number
+from derive.examples.givens import ROUNDED_DIGITS
 from derive.examples.numerals import Exact, exact, is_irrational, is_long, literal, numbers_in, rounded_each
 from derive.examples.page import Page
 from derive.kernel import combine
@@ -17,46 +17,38 @@ from derive.terms import Relation, Term
 
 
 def solve(page: Page, system: System) -> Exact | None:
-    """Returns the solution, or None if it is that of rounded equations."""
+    """Returns the solution, or None where the sums are irrational: the equations are then only stated, rounded."""
     sample = page.sample
-    values = [number(sample, side) for side in (system.matrix, system.right)]
-    is_rounded = any(map(is_irrational, values))
-    if is_rounded:
-        values = [rounded_each(numbers_in(value), ROUNDED_DIGITS) for value in values]
-    matrix, right = values
+    values = [sample(side) for side in (system.matrix, system.right)]
     unknowns = sample.sized(system.unknowns)
-    equations = Relation(t.mul(matrix, unknowns), "=", right)
-    general = Relation(t.mul(system.matrix, system.unknowns), "=", system.right)
-    several = "s" if numbers_in(right).size > 1 else ""
-    if is_rounded:
+    if any(map(is_irrational, values)):
+        matrix, right = (rounded_each(numbers_in(value), ROUNDED_DIGITS) for value in values)
         page.say("example.rounded", digits=ROUNDED_DIGITS)
-        page.impose(equations)
-    else:
-        if not any(isinstance(part, t.Sum) for part in system.matrix.walk()):
-            for side, value in zip((system.matrix, system.right), values, strict=True):
-                page.equalities(side, (value, "products"))
-        page.say(f"example.equation{several}")
-        page.impose(general)
-        known = Relation(sample.concrete(general.left), "=", sample.concrete(general.right))
-        page.step("numbers", equations, combine(equations, [(t.UNITY, known)]), phrase("example.reason.numbers"))
-    solution = _divided(page, equations) if matrix.shape == t.SCALAR else _inverted(page, equations, matrix, unknowns)
-    return None if is_rounded else solution
-
-
-def _divided(page: Page, equation: Relation) -> Exact:
-    (unknown,) = equation.left.free
-    pivot = t.substitute(equation.left, {unknown: t.UNITY})
-    divisor = page.sample.numbers(pivot)[0, 0]
-    _require_regular(divisor)
-    pivot, solution = literal(exact(divisor), page.sample.in_decimals), numbers_in(equation.right) / divisor
-    reason = phrase("example.reason.divide", factor=pivot)
-    page.deduce(Relation(unknown, "=", literal(solution)), [(t.Div(t.UNITY, pivot), equation)], "solve", reason)
-    return solution
+        page.impose(Relation(t.mul(matrix, unknowns), "=", right))
+        return None
+    values = [literal(numbers_in(value), sample.in_decimals) for value in values]
+    for side, value in zip((system.matrix, system.right), values, strict=True):
+        if side.shape.rows.letters and not any(isinstance(part, t.Sum) for part in side.walk()):
+            page.equalities(side, (value, "products"))
+    matrix, right = values
+    page.say("example.equations" if numbers_in(right).size > 1 else "example.equation")
+    general = page.impose(Relation(t.mul(system.matrix, system.unknowns), "=", system.right))
+    known = Relation(sample.concrete(general.left), "=", sample.concrete(general.right))
+    equations = Relation(t.mul(matrix, unknowns), "=", right)
+    page.step("numbers", equations, combine(equations, [(t.UNITY, known)]), phrase("example.reason.numbers"))
+    if matrix.shape != t.SCALAR:
+        return _inverted(page, equations, matrix, unknowns)
+    _require_regular(numbers_in(matrix)[0, 0])
+    solution = numbers_in(right) / numbers_in(matrix)[0, 0]
+    if matrix != t.UNITY:
+        answer, reason = Relation(unknowns, "=", literal(solution)), phrase("example.reason.divide", factor=matrix)
+        page.deduce(answer, [(t.Div(t.UNITY, matrix), equations)], "solve", reason)
+    return np.asarray(solution)
 
 
 def _inverted(page: Page, equations: Relation, matrix: Term, unknowns: Term) -> Exact:
     assert isinstance(matrix, t.Matrix)
-    decimal = any(isinstance(part, t.Num) and part.text for part in equations.left.walk()) or page.sample.in_decimals
+    decimal = page.sample.in_decimals
     cells, right = numbers_in(matrix), numbers_in(equations.right)
     determinant = _determinant(cells)
     _require_regular(determinant)

@@ -133,6 +133,8 @@ def _variables(formula: object, wrt: object, given: object, start: Entered | Non
     valued = {*entered(data).named, *[python_name(symbol.name) for symbol in _declared_values(found.context)]}
     names = sorted(name for name in by_name if name not in valued)
     names = [name for name in names if by_name[name].shape == SCALAR] or names
+    if set(names) & set("xyz") and set(names) <= set("abcxyz"):
+        names = [name for name in names if name in "xyz"]
     if not names:
         raise InputError("the formula has no variable")
     is_usual = set(names) <= set("xyz") or len({re.sub(r"_?\d+$", "", name) for name in names}) == 1

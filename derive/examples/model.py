@@ -29,7 +29,7 @@ def is_line(inputs: Inputs, sample: Sample) -> bool:
 def _model(inputs: Inputs, sample: Sample) -> Term | None:
     """The fitted value at any x. For X = [1 x] that is w₁ + w₂x."""
     derivation, design = inputs.derivation, inputs.design
-    if derivation.model is None or derivation.response is None:
+    if derivation.model is None or derivation.response is None or not inputs.predictors:
         return None
     model = unfold(derivation.model, sample.context)
     if design is None:

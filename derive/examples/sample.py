@@ -14,6 +14,7 @@ import numpy as np
 from derive import terms as t
 from derive.examples.numerals import Exact, exact, is_decimal, literal, numbers_in
 from derive.kernel import Verdict, evaluate, judge, unfold
+from derive.kernel.evaluation import NoValue
 from derive.kernel.survey import Survey
 from derive.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Sym, Term, python_name
 
@@ -108,7 +109,11 @@ class Sample:
             return True
         ranges = [range(1, int(self.numbers(last)[0, 0]) + 1) for _, last in survey.indices.values()]
         points = (dict(zip(survey.indices, map(exact, point), strict=True)) for point in product(*ranges))
-        return all(self.with_values(point).judge(fact).status in ("proved", "tested") for point in points)
+        try:
+            values = [(at(fact.left), at(fact.right)) for at in map(self.with_values, points)]
+        except NoValue:
+            return False
+        return all(judge(Relation(left, fact.sign, right)) for left, right in values)
 
     def arguments(self, function: Function, among: Container[Sym] | None = None) -> dict[str, Any]:
         """The values that a compiled function takes, as floats. `among` tells the number x from the data x."""

@@ -48,9 +48,9 @@ def iterates_table(land: Landscape, trace: Trace, rows: Sequence[int] = (), digi
 
 
 def _column(numbers: Sequence[float], digits: int) -> list[Value]:
-    """With the decimal points in line, unless that would hide a number or print only zeros after the point."""
+    """With the decimal points in line, unless the numbers are huge, tiny or whole."""
     sizes = [abs(number) for number in numbers if number]
-    if not sizes or max(sizes) > 1e4 or min(sizes) < 1e-3 or all(abs(x - round(x)) < 1e-13 for x in numbers):
+    if not sizes or max(sizes) > 1e4 or max(sizes) < 1e-2 or all(abs(x - round(x)) < 1e-13 for x in numbers):
         return [rounded(number, digits) for number in numbers]
     return [fixed(number, digits - len(str(int(max(sizes))))) for number in numbers]
 
@@ -63,21 +63,26 @@ def _settled(trace: Trace, step: int) -> list[float]:
     ]
 
 
-def located(land: Landscape, point: Point | Sequence[float], digits: int = 10) -> Value:
+def located(land: Landscape, point: Point | Sequence[float], digits: int = 10, roughly: bool = False) -> Value:
     """x = 3, or x ≈ 1.414213562."""
     found: list[Value] = []
     for name, x in zip(land.coordinates[:_MOST_COLUMNS], np.atleast_1d(point).tolist(), strict=False):
         number = rounded(x, digits)
-        is_short = abs(float(f"{x:.6g}") - x) <= 1e-13 * abs(x)
+        is_short = abs(float(f"{x:.6g}") - x) <= 1e-13 * abs(x) and not roughly
         found.append(Relation(name, "=", number) if is_short else phrase("example.about", exact=name, decimal=number))
-    return tuple(found)
+    return (*found, "…") if len(land.coordinates) > _MOST_COLUMNS else tuple(found)
 
 
 def _ending(page: Page, land: Landscape, trace: Trace) -> None:
     is_root, several = land.derivation.kind == "newton-root", len(land.coordinates) > 1
     steps = phrase("run.one-step") if trace.steps == 1 else phrase("run.steps", count=trace.steps)
-    digits = 10 if trace.converged and land.derivation.kind != "descent" else 6
-    at = located(land, _settled(trace, trace.steps), digits)
+    last = _settled(trace, trace.steps)
+    if trace.converged and trace.steps and land.derivation.kind == "descent":
+        # Descent only ever approaches its limit, and stops within nine digits of it.
+        scale = max(np.abs(last).max(), min(np.abs(trace.iterates[0]).max(), 1.0))
+        at = located(land, [x if abs(x) > 1e-8 * scale else 0.0 for x in last], 6, roughly=True)
+    else:
+        at = located(land, last, 10 if trace.converged else 6)
     if trace.ending is Ending.CONVERGED:
         page.say("run.converged" if trace.steps else "run.at-once", steps=steps, at=at)
         kind = "root" if is_root else str(trace.kind)
