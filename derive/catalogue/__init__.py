@@ -36,8 +36,8 @@ def topics() -> list[str]:
 def topic(name: str, **notation: Any) -> Derivation:
     r"""A topic of the course, derived and proved in the notation chosen, which is that of `derive.options.Options`.
 
-    >>> topic("line", parameters="beta").result["beta_0"]
-    ȳ − β₁ x̄
+    >>> topic("line", parameters="beta").result["beta_0"].latex()
+    '\\bar{y} - \\beta_1 \\bar{x}'
     """
     if name not in _TOPICS:
         close = get_close_matches(str(name).lower(), _TOPICS, n=1)

@@ -15,7 +15,7 @@ from derive.terms import SCALAR, Context, Relation, Term
 
 _LARGEST_FACTORED, _LARGEST_EXPANDED = 150, 25
 _WORTH_REWRITING = 0.8
-"""Factoring or multiplying out hides where a formula came from, so it must make it this much shorter."""
+"""Factoring or multiplying out hides where a polynomial came from, so it must make it this much shorter."""
 
 
 @lru_cache(maxsize=1024)
@@ -106,7 +106,11 @@ def common_factor(parts: list[Monomial], *, matrices: bool = True) -> Term:
         height = next(middle for middle in middles if middle)[0].shape.rows
         middles = [middle or ((t.Identity(height),) if height != t.ONE else ()) for middle in middles]
     rests = [front**-1 * replace(part, chain=middle) for part, middle in zip(parts, middles, strict=True)]
-    inside = total(sorted(rests, key=lambda rest: rest.coefficient < 0) if len(rests) == 2 else rests)
+    if len(rests) == 2:
+        rests.sort(
+            key=lambda rest: (rest.coefficient < 0, len(rest.chain) == 1 and isinstance(rest.chain[0], t.Transpose))
+        )
+    inside = total(rests)
     return (replace(front, chain=left) * monomial(inside) * Monomial(chain=right)).term
 
 
@@ -204,7 +208,8 @@ def simplify(term: Term, context: Context) -> Term:
             plain = total(collected(numbers, context))
             forms = [multiplied_out(plain, context)] if size(plain) < _LARGEST_EXPANDED else []
             best = min([*forms, proposals.factored(plain)], key=size)
-            best = best if size(best) < _WORTH_REWRITING * size(plain) else plain
+            has_fractions = any(isinstance(inner, t.Div) for inner in plain.walk())
+            best = best if size(best) < (1 if has_fractions else _WORTH_REWRITING) * size(plain) else plain
             proposed.append(best if shared == Monomial() else (monomial(best) * shared).term)
         whole = t.add(t.zero(part.shape), *proposed)
         return (

@@ -24,6 +24,11 @@ def takes_bar(binder: t.Binder) -> bool:
     return binder.lower == t.UNITY and isinstance(binder.upper, t.Sym) and getattr(binder, "skip", None) is None
 
 
+def style_of(term: Term) -> Literal["sub", "sup"]:
+    """Whether its data is written xᵢ or x⁽ⁱ⁾."""
+    return "sup" if any(isinstance(part, t.Entry) and part.style == "sup" for part in term.walk()) else "sub"
+
+
 def in_style(term: Term, style: Literal["sub", "sup"], only: str = "sub") -> Term:
     """With the index of data set in another way. `outermost` would not do, as it takes a new spelling for no change."""
     if isinstance(term, t.Entry) and term.style == only:
@@ -91,6 +96,7 @@ def centre(term: Term, context: Context) -> Term:
                 if (match.coefficient, match.kind) == (raw.coefficient, raw.kind):
                     binder = next(base for base, _ in match.powers if isinstance(base, t.Sum))
                     deviations = product(*[t.Add((bar.body, t.Neg(bar))) for bar in pair])
+                    deviations = in_style(deviations, style_of(binder), only="bare")
                     centred = scale * monomial(sum_over(binder, deviations))
                     rest_of_sum = total(centred if each is match else each for each in parts if each is not correction)
                     return local(rest_of_sum) or rest_of_sum

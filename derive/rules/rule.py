@@ -94,7 +94,11 @@ def _mended(old: Term, new: Term) -> Term:
             if isinstance(new, t.Add):
                 return t.Add(kept)
             numbers = [part for part in kept if isinstance(part, t.Num)]
-            return t.Mul(kept if len(numbers) != 1 else (*numbers, *[part for part in kept if part not in numbers]))
+            return t.Mul(
+                kept
+                if len(numbers) != 1 or isinstance(kept[0], t.Div)
+                else (*numbers, *[part for part in kept if part not in numbers])
+            )
     return new
 
 

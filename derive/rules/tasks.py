@@ -88,7 +88,7 @@ def newton_update(
     """Newton's update for a root of the formula or, with `minimize`, for a point where its gradient is zero.
 
     >>> newton_update("x^2 - 2").update
-    (x² + 2)/(2 x)
+    (x² + 2) / (2 x)
     """
     proof, problem = _begin("newton-minimum" if minimize else "newton-root", read(formula, wrt, given), options, "f")
     if minimize:

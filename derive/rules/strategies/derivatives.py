@@ -6,11 +6,12 @@ from dataclasses import replace
 from derive import terms as t
 from derive.errors import InputError
 from derive.rules import algebra
-from derive.rules.calculus import by, degree, derivative, known_derivative, working
+from derive.rules.calculus import by, chain_rule, degree, derivative, known_derivative, working
 from derive.rules.matrices import column, grid
+from derive.rules.moments import deviations
 from derive.rules.monomials import expanded, total
 from derive.rules.proof import Chain, Proof
-from derive.rules.rule import Rule, size
+from derive.rules.rule import size
 from derive.rules.strategies.problem import Problem
 from derive.steps import Phrase, phrase
 from derive.terms import SCALAR, Term
@@ -48,25 +49,29 @@ def differentiated(line: Chain, body: Term, variable: Term, brief: bool = False)
     assert isinstance(line.start, t.Derivative)
     before: Term = replace(by(body, variable), style=line.start.style)
     lines = working(before, context)
+    if [each for each, _ in lines[-2:]] == [chain_rule, known_derivative]:
+        lines[-2:] = [(chain_rule, lines[-1][1])]  # the λw² beside a sum needs no line of its own
     for at, (each, term) in enumerate(lines, 1):
-        signs = [part for part in term.walk() if isinstance(part, t.Derivative)]
-        if not signs:
-            is_matrix = any(part.shape != SCALAR for part in (*body.parts, variable))
-            if each is known_derivative:
-                line.to(algebra.tidied(term), each.name, _matrix_reason(before) if is_matrix else None)
-            else:
-                line.to(term, each.name, phrase("reason.constant", what=variable) if t.is_zero(term) else None)
-        elif size(term) <= _WIDEST_LINE and not _is_obvious(term, signs, lines[at][0]):
-            line.to(term, each.name)
-        before = term
+        if at < len(lines):
+            if size(term) <= _WIDEST_LINE and not (lines[at][0] is known_derivative and _is_obvious(term)):
+                line.to(term, each.name)
+            before = term
+        elif each is known_derivative:
+            has_matrices = any(isinstance(part, t.Norm | t.Transpose) for part in body.walk())
+            line.to(algebra.tidied(term), each.name, _matrix_reason(before) if has_matrices else None)
+        else:
+            line.to(term, each.name, phrase("reason.constant", what=variable) if t.is_zero(term) else None)
     line.by(algebra.constant_out, algebra.tidy, algebra.collect)
+    if isinstance(variable, t.Entry):
+        line.by(deviations)
     return line.by(algebra.simplify).term if degree(body, list(variable.free)) > 2 else line.term
 
 
-def _is_obvious(term: Term, signs: Sequence[t.Derivative], following: Rule) -> bool:
-    """Whether a line has nothing to show but one plain derivative, such as 2 ∂x/∂x, or those of single letters."""
-    is_last = following is known_derivative and not any(isinstance(part, t.Sum) for part in term.walk())
-    return is_last and (len(signs) == 1 or all(sign.body == sign.variable for sign in signs))
+def _is_obvious(term: Term) -> bool:
+    """Whether a line has nothing to show but one plain derivative, or would spell out ∂x/∂x."""
+    signs = [part for part in term.walk() if isinstance(part, t.Derivative)]
+    is_bare = any(sign.body == sign.variable for sign in signs)
+    return is_bare or (len(signs) == 1 and not any(isinstance(part, t.Sum) for part in term.walk()))
 
 
 def _matrix_reason(before: Term) -> Phrase:

@@ -55,8 +55,7 @@ def least_squares(proof: Proof, problem: Problem, route: Route = "matrix") -> di
             centring.by_elimination(solver, problem, equations, scale)
     except (Singular, Indefinite) as failure:
         raise no_minimum(problem, rows, proof.context, definite, isinstance(failure, Indefinite)) from None
-    solved, comparison = proof.context, Comparison(proof, problem, scale)
-    comparison.name(solver.values)
+    solved, comparison = proof.context, Comparison(proof, problem, scale, solver.values)
     if definite:
         comparison.by_squares(loss, declared)
     else:

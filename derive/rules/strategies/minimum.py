@@ -9,7 +9,7 @@ from derive import terms as t
 from derive.rules.algebra import inner_product, tidied
 from derive.rules.calculus import derivative
 from derive.rules.equations import negated, scaled
-from derive.rules.moments import takes_bar
+from derive.rules.moments import style_of, takes_bar
 from derive.rules.monomials import addends, product, quotient
 from derive.rules.proof import Chain, Proof
 from derive.rules.rule import replaced, size
@@ -30,25 +30,26 @@ class Completed:
     form: Term
 
 
-@dataclass
 class Comparison:
-    """The loss at any point, held against the loss at the solution. `scale` is what its derivatives were divided by."""
+    """The loss at any point, held against the loss at the solution. `scale` is what its derivatives were divided by.
 
-    proof: Proof
-    problem: Problem
-    scale: Term
+    A solution in plain numbers stands for itself. Any other is given names.
+    """
 
-    def __post_init__(self) -> None:
-        self.proof.section("minimum")
-        self.best = {each: hatted(self.proof, each) for each in self.problem.parameters}
-        self.steps: dict[Sym, Term] = {each: t.Add((each, t.Neg(best))) for each, best in self.best.items()}
-        self.lowest = self.problem.at(*self.best.values())
+    def __init__(self, proof: Proof, problem: Problem, scale: Term, solution: Mapping[Sym, Term]) -> None:
+        self.proof, self.problem, self.scale = proof, problem, scale
+        self.is_named = any(value.free for value in solution.values())
+        self.best = {each: solution[each] for each in problem.parameters}
+        proof.section("minimum")
+        if self.is_named:
+            names = {each: hatted(proof, each) for each in problem.parameters}
+            proof.say("minimum.name", names=tuple(names.values()))
+            for parameter, value in solution.items():
+                proof.define(names[parameter], t.substitute(value, dict[Sym, Term](names)))
+            self.best = dict(names)
+        self.steps = {each: t.sub(each, best) for each, best in self.best.items()}
+        self.lowest = problem.at(*self.best.values())
         self.residuals: dict[Term, Term] = {}
-
-    def name(self, solution: Mapping[Sym, Term]) -> None:
-        self.proof.say("minimum.name", names=tuple(self.best.values()))
-        for parameter, value in solution.items():
-            self.proof.define(self.best[parameter], t.substitute(value, self.best))
 
     def by_squares(self, loss: Quadratic, declared: Context) -> None:
         """For a loss that is a sum of squares as it stands. `declared` is what was known before solving."""
@@ -56,7 +57,7 @@ class Comparison:
         shifted, crosses, gains = [], [], []
         for square in loss.squares:
             residual, (change, falls) = t.substitute(square.residual, self.best), change_of(square.residual, self.steps)
-            if square is loss.main:
+            if square is loss.main and self.is_named:
                 residual, change = self._name_residual(square, residual, change)
             shifted.append(square.of(t.Add((residual, t.Neg(change) if falls else change))))
             cross = square.cross(change, residual) if change.shape != SCALAR else square.cross(residual, change)
@@ -65,6 +66,10 @@ class Comparison:
         changes = [change_of(part, self.steps) for part in loss.linear]
         crosses += [t.neg(change) if falls else change for change, falls in changes]
         stationary = self._stationary()
+        if not self.is_named:
+            proof.say("minimum.complete")
+            self._conclude(proof.chain(self.problem.head), gains, {}, "complete-squares", None)
+            return
         proof.say("minimum.compare", parameters=self.problem.parameters)
         with self._any_point(declared.defining(*proof.context.definitions[solved:])):
             line = proof.chain(self.problem.head)
@@ -98,6 +103,8 @@ class Comparison:
 
     def _stationary(self) -> dict[Sym, tuple[Term, Relation]]:
         """Proves that each derivative is zero at the solution. Returns those equations, each with its factor."""
+        if not self.is_named:
+            return {}
         self.proof.say("minimum.satisfies" if len(self.best) > 1 else "minimum.satisfies-one")
         found = {}
         for parameter in self.best:
@@ -134,9 +141,8 @@ class Comparison:
             proof.say("minimum.residual")
             names[0] = proof.abbreviate(proof.letter("r" if residual.shape.cols == t.ONE else "R"), residual)
         elif residual.shape == SCALAR and takes_bar(binder):
-            is_raised = any(isinstance(part, t.Entry) and part.style == "sup" for part in residual.walk())
             data = [Sym(proof.letter(letter), t.Shape.of(binder.upper.latex())) for letter in "rd"]
-            entries = [t.Entry(symbol, (binder.index,), "sup" if is_raised else "sub") for symbol in data]
+            entries = [t.Entry(symbol, (binder.index,), style_of(residual)) for symbol in data]
             proof.say("minimum.residuals", residual=entries[0], change=entries[1])
             proof.define(entries[0], residual)
             proof.define(entries[1], change)

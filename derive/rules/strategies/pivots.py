@@ -38,7 +38,8 @@ def require(proof: Proof, pivot: Term, definite: bool, words: Phrase | None = No
         if _seems_true(Relation(t.neg(core), "⪰" if is_matrix else "≥", t.NOUGHT), context):
             raise Indefinite
         positive = Relation(core, positive.sign, t.NOUGHT)
-        proof.say("pivot.must-be-definite" if is_matrix else "pivot.must-be-positive", fact=positive)
+        again = any(condition.sign == ">" for condition in proof.conditions)
+        proof.say(f"pivot.must-{'also' if again else 'be-definite' if is_matrix else 'be-positive'}", fact=positive)
         proof.assume(positive)
         return
     condition = invertible(core)
@@ -87,7 +88,7 @@ def _when_zero(pivot: Term, proof: Proof) -> Phrase | None:
         return None
     body = monomial(total.body)
     squares, weight = body.parted(lambda base: not proof.knows(base, ">"))
-    if len(body.chain) == 2 and not squares.powers and isinstance(body.chain[0], t.Entry):
+    if len(body.chain) == 2 and not squares.powers and body.chain[0].shape.cols == t.ONE:
         return phrase("zero.span", values=body.chain[0]) if body.chain[1] == t.Transpose(body.chain[0]) else None
     match [power for power in squares.powers if power[1] > 0]:
         case [(t.Add((value, t.Neg(mean))), 2)] if total.index not in mean.free and not weight.chain:

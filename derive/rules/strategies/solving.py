@@ -126,7 +126,6 @@ class Solver:
         proof.say("solve.read-slope" if centred else "solve.read")
         for unknown in [centred[0]] if centred else unknowns:
             value = t.div(tops[unknown], determinant.start if centred else determinant.term)
-            value = value if value.free else algebra.multiplied_out(value, proof.context)
             line = proof.deduce(
                 Relation(unknown, "=", value), [(t.transpose(units[unknown]), both.equation)], "read-off"
             )
@@ -134,6 +133,8 @@ class Solver:
                 centred[1](line)
                 put_in = t.substitute(line.term, {determinant.start: determinant.term})
                 line.to(monomial(put_in).term, "substitute", phrase("reason.put-in-and-cancel", what=determinant.start))
+            elif not value.free:
+                line.to(algebra.multiplied_out(value, proof.context), "cancel")
             self.values[unknown] = line.numbered().term
 
     def named(self, rows: Mapping[Sym, Row], whole: bool = False) -> dict[Sym, Row]:
