@@ -7,7 +7,10 @@ from typing import Annotated
 
 import typer
 
+from derive.cli.choices import Style, expanded
 
+
+@expanded
 def command(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV or xlsx file with a header row.", metavar="FILE")],
     y: Annotated[str, typer.Option("--y", help="The column to predict.", metavar="COLUMN")],
@@ -23,6 +26,15 @@ def command(
     ] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.", metavar="NAME")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Give the result as JSON.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(help="Draw the data, the fit and the residuals: .png, .svg or .pdf.", metavar="FILE")
+    ] = None,
+    worked: Annotated[
+        Path | None, typer.Option(help="Work a small table in fractions: .tex, .md, .html or .pdf.", metavar="FILE")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace files that derive did not write.")] = False,
+    *,
+    style: Style,
 ) -> None:
     """Fit a table by least squares, in exact arithmetic."""
     from derive.fitting import fit_file
@@ -38,6 +50,14 @@ def command(
         sheet=sheet,
         progress=_show_progress,
     )
+    if plot or worked:
+        from derive.fitting.pages import save_plot, save_worked
+
+        # The worked example goes first: it is the one that refuses a large table.
+        for path, save in ((worked, save_worked), (plot, save_plot)):
+            if path:
+                save(fit, path, force, **style.choices)
+                print(f"wrote {path}", file=sys.stderr)
     print(json.dumps(fit.data(), ensure_ascii=False, indent=2) if as_json else fit.text())
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from operator import mul
 from pathlib import Path
 from typing import TypeVar
@@ -41,14 +40,6 @@ class TableFit(Displayed):
     @property
     def exact(self) -> ExactFit:
         return self.comparison.exact
-
-    def fractions(self) -> list[list[Fraction]]:
-        """The x columns and then y."""
-        return [list(map(Fraction, column)) for column in self.numbers]
-
-    def floats(self) -> list[Floats]:
-        """The x columns and then y, rounded."""
-        return _rounded(self.numbers)
 
     def data(self) -> dict[str, object]:
         """The result for JSON. What is undefined is None."""
@@ -165,13 +156,13 @@ def _gram(numbers: list[list[str]], degree: int, intercept: bool, progress: Call
     return gram
 
 
-def _rounded(numbers: list[list[str]]) -> list[Floats]:
+def rounded(numbers: list[list[str]]) -> list[Floats]:
     return [np.fromiter(map(float, column), np.float64) for column in numbers]
 
 
 def _in_floats(numbers: list[list[str]], degree: int, intercept: bool) -> tuple[Floats, Floats]:
     """The design matrix and y, as a user of NumPy would form them."""
-    *xs, y = _rounded(numbers)
+    *xs, y = rounded(numbers)
     with np.errstate(all="ignore"):
         powers = [x**power for x in xs for power in range(1, degree + 1)]
     return np.column_stack([*powers, *[np.ones(len(y))] * intercept]), y
