@@ -163,6 +163,8 @@ class Panel:
     y_limits: Point | None = None
     x_axis: bool = False
     """Draws the line y = 0."""
+    true_angles: bool = False
+    """Gives both axes one scale, so that a right angle looks like one."""
 
 
 @dataclass(frozen=True, repr=False)

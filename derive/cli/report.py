@@ -12,7 +12,7 @@ from derive.cli.choices import Notation, Output, announce, expanded, tell
 def command(
     *,
     topics: Annotated[
-        list[str] | None, typer.Argument(metavar="[TOPIC]...", help="Such as line. With none, all in one booklet.")
+        list[str] | None, typer.Argument(metavar="TOPIC", help="Such as line. With none, all in one booklet.")
     ] = None,
     output: Output,
     notation: Notation,

@@ -87,6 +87,7 @@ def _draw_panel(axes: Axes, panel: Panel, wording: Wording) -> None:
     axes.autoscale_view()
     axes.set_xlim(panel.x_limits or axes.get_xlim())
     axes.set_ylim(panel.y_limits or axes.get_ylim())
+    axes.set_aspect("equal" if panel.true_angles else "auto")
     axes.locator_params(nbins=6)
     axes.set_xlabel(label(panel.x_label), fontproperties=_font(10.5))
     axes.set_ylabel(label(panel.y_label), fontproperties=_font(10.5))

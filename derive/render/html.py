@@ -78,7 +78,7 @@ class _Writer:
             left = mathml(row.left, True) if row.left else ""
             reason = f'<span class="reason">{self.words(row.reason)}</span>' if row.reason else ""
             number = f'<span class="number" id="{self.key}-{row.number}">({row.number})</span>' if row.number else ""
-            right = mathml("{}" * bool(re.match(r"[=:<>]|\\(?:[gln]e|succ)", row.right)) + row.right, True)
+            right = mathml("{}" * bool(re.match(r"[=:<>]|\\(?:[gln]e|succ|overset)", row.right)) + row.right, True)
             cells = [reason, number][:: -1 if arrangement.crowded else 1]
             rows.append(f'<span class="left">{left}</span><span class="right">{right}</span>{"".join(cells)}')
             rows += ['<span class="space"></span>'] * row.spaced

@@ -11,7 +11,7 @@ from functools import cache
 from typing import Literal
 
 from derive import terms as t
-from derive.render.printer import Grip, Piece, Printer, as_number, index_list
+from derive.render.printer import Grip, Piece, Printer, as_number, index_list, is_gradient
 
 Place = Literal["display", "nested", "inline"]
 """Nested in a display's fraction or matrix, sums are small but fractions keep their size, or they could not be read."""
@@ -137,7 +137,7 @@ class LatexPrinter(Printer):
         return f"\\{name}" if name in _BUILT_IN else rf"\operatorname{{{name}}}"
 
     def function(self, term: t.Apply) -> str:
-        if term.primes in (1, 2) and len(term.args) == 1 and t.SCALAR not in (term.args[0].shape, term.result):
+        if is_gradient(term):
             return (r"\nabla " if term.primes == 1 else r"\nabla^2 ") + term.name
         return term.name + "'" * term.primes
 

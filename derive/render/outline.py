@@ -265,6 +265,9 @@ def _line(block: Step | Premise, wording: Wording, numbered: bool) -> Line:
         return Line(sides, block.statement, wording(block.reason), False, label, number)
     status = block.verdict.status
     reason = phrase(_MARKED[status], reason=block.reason) if status in _MARKED else block.reason
+    if status is Status.REFUTED:
+        # Someone who only skims must not take it for true.
+        sides = (sides[0], rf"\overset{{?}}{{{sides[1]}}}", sides[2])
     return Line(sides, block.relation, wording(reason), block.continues, label, number, status is Status.REFUTED)
 
 

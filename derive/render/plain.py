@@ -3,7 +3,7 @@
 import re
 
 from derive import terms as t
-from derive.render.printer import Grip, Piece, Printer, index_list
+from derive.render.printer import Grip, Piece, Printer, index_list, is_gradient
 from derive.terms.names import GREEK
 
 _ABOVE = dict(zip("0123456789+−=()ijkmnpx*×ᵀ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱʲᵏᵐⁿᵖˣ*ˣᵀ", strict=True))
@@ -108,6 +108,8 @@ class PlainPrinter(Printer):
         return name
 
     def function(self, term: t.Apply) -> str:
+        if is_gradient(term):
+            return ("∇" if term.primes == 1 else "∇²") + plain_name(term.name)
         return plain_name(term.name) + ("″" if term.primes == 2 else "′" * term.primes)
 
     def sigma(self, term: t.Sum) -> Piece:

@@ -91,7 +91,10 @@ class Printer(ABC):
                 return self._call(term, followed=False)
             case t.Apply(_, args):
                 inner = self.bracket(joined([self.piece(arg) for arg in args], ", ", Grip.SUM))
-                return Piece(self.function(term) + inner.text, Grip.ATOM, inner.height)
+                # An exponent after ∇²f(w) would seem to belong to f(w).
+                return Piece(
+                    self.function(term) + inner.text, Grip.FACTOR if is_gradient(term) else Grip.ATOM, inner.height
+                )
             case t.Sum(body):
                 return joined([self.sigma(term), self.held(body, Grip.PRODUCT)], " ", Grip.REACHING)
             case t.Mean():
@@ -203,6 +206,11 @@ class Printer(ABC):
 
 def joined(pieces: Sequence[Piece], between: str, grip: Grip) -> Piece:
     return Piece(between.join([piece.text for piece in pieces]), grip, max(piece.height for piece in pieces))
+
+
+def is_gradient(term: t.Apply) -> bool:
+    """Or a Hessian. On a function of a vector, primes are written with ∇."""
+    return term.primes in (1, 2) and len(term.args) == 1 and t.SCALAR not in (term.args[0].shape, term.result)
 
 
 def as_number(vector: t.Term) -> t.Term:

@@ -18,7 +18,7 @@ from derive.render import particles
 from derive.render.latex import latex_printer
 from derive.render.plain import plain, plain_name
 from derive.steps import Membership, Phrase, Reference, Value
-from derive.terms import ONE, Definition, Relation, Term
+from derive.terms import ONE, Definition, Derivative, Relation, Term
 
 
 class Maths(NamedTuple):
@@ -47,6 +47,7 @@ Words = tuple[str | Maths | Number, ...]
 
 _SLOT = re.compile(rf"\$([^$]+)\$({particles.PARTICLE.pattern})?|\{{(\w+)\}}({particles.PARTICLE.pattern})?")
 _COLUMN = re.compile(r"(?:^|(?<== ))\\begin\{.matrix\} ((?:(?!\\end)[^&])*) \\end\{.matrix\}$")
+_DERIVATIVE = re.compile(r"\\frac\{((?:\\partial|d)[ ^][^{}]*)\}\{((?:\\partial|d) [^{}]*)\}")
 _NEW_ROW = re.compile(r" \\\\\S* ")
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
@@ -96,8 +97,11 @@ class Wording:
 
     def _latex(self, item: Term | Relation | Definition) -> str:
         printer = latex_printer(self.options.transpose, self.options.bold, "inline")
-        # A column would push the lines of its paragraph apart, so it lies on its side.
-        return _COLUMN.sub(lambda found: f"({_NEW_ROW.sub(', ', found[1])}){printer.transpose}", printer(item))
+        # A column would push the lines of its paragraph apart, and a built-up derivative would be too small to read.
+        source = printer(item)
+        if isinstance(item, Derivative) and (lone := _DERIVATIVE.fullmatch(source)):
+            return f"{lone[1]} / {lone[2]}"
+        return _COLUMN.sub(lambda found: f"({_NEW_ROW.sub(', ', found[1])}){printer.transpose}", source)
 
     def _membership(self, term: Term) -> Maths:
         rows, columns = term.shape

@@ -30,7 +30,7 @@ class Page(HTMLParser):
 def test_a_chain_has_one_idea_a_line_and_its_reason_beside_it(specimen):
     rows = [row for row in specimen.latex().split("\n") if "&&" in row]
     assert len(rows) == 3
-    assert rows[1] == r"  & \quad = \sum_{i=1}^{n} 2 (y_i - w x_i - b)(-x_i) && \text{\small chain rule} \notag \\"
+    assert rows[1] == r"  & \quad = \sum_{i=1}^{n} 2 (y_i - w x_i - b)(-x_i) && \text{\small chain rule} \notag \\*"
 
 
 def test_the_short_version_joins_a_chain_and_its_reasons(specimen, monkeypatch):
@@ -67,10 +67,12 @@ def test_the_summary_counts_only_what_was_proved(specimen, awkward):
 
 def test_a_false_line_is_marked_for_readers_and_for_the_checker(awkward):
     (display,) = re.findall(r"% derive: ignore\n(.*?)\\end", awkward.latex(), re.DOTALL)
-    assert display.count("&=") == 1
+    assert r"\sum_{i=1}^{n} x_i^2 & \overset{?}{=} \Bigl(" in display
+    assert "\\\\" not in display
     assert "false: a square of a sum" in display
     (display,) = re.findall(r"<!-- derive: ignore -->\s+\$\$(.*?)\$\$", awkward.markdown(), re.DOTALL)
-    assert display.count("&=") == 1
+    assert r"\sum_{i=1}^{n} x_i^2 & \overset{?}{=} \Bigl(" in display
+    assert "\\\\" not in display
 
 
 def test_a_web_page_loads_nothing_and_keeps_text_as_text(awkward):
