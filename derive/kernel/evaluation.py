@@ -275,6 +275,9 @@ def _whole_power(value: Value, times: int) -> Value:
         if isinstance(value, fmpq | arb) and times.bit_length() < 64:
             return _finite(arb(value) ** times)
         raise NoValue("a number in the formula is too large to compute")
+    if isinstance(value, arb) and 0 in value:
+        # Arb's own power is not a number on an interval about zero.
+        return arb(0, value.abs_upper() ** times) if times and not value.is_zero() else fmpq(not times)
     return value**times
 
 
@@ -309,7 +312,7 @@ def shown(value: Value, digits: int = 6) -> Term:
     if isinstance(value, fmpq) and value.height_bits() < 2000:
         return t.num(fraction(value))
     interval = arb(value)
-    if 0 in interval:
+    if not sign_of(interval):
         return t.NOUGHT
     mantissa, _, exponent = abs(interval).mid().str(digits, radius=False).partition("e")
     size: Term = t.Num(Fraction(mantissa), mantissa)

@@ -10,6 +10,8 @@ from derive.kernel.services import evaluate, examples
 from derive.kernel.verdict import Status, Verdict, Witness
 from derive.terms import Context, Relation, Sym, Term
 
+_POINTS, _POINTS_OF_A_SHAPE = 63, 3
+
 
 class Observation(NamedTuple):
     """A number or a `Matrix` of numbers that code gave, and how far its rounding may have moved each."""
@@ -23,21 +25,30 @@ def judge_observed(
 ) -> Verdict:
     """The left side stands for the code. `observe` runs it at a point, or says why it gives no value there.
 
-    Code may refuse some points, such as a single datum, but not most.
+    Code may refuse some points, such as a single datum, but neither most nor all those of some large enough shapes.
     """
+    by_shapes: dict[tuple[t.Shape, ...], list[Mapping[Sym, Term]]] = {}
+    for values in examples([claim.right], context):
+        by_shapes.setdefault(tuple(value.shape for value in values.values()), []).append(values)
     agreed, failures = 0, []
-    points = list(examples([claim.right], context))
-    for values in points:
-        expected, seen = evaluate(claim.right, values, context), observe(values)
-        if isinstance(seen, str):
-            failures.append(f"at {', '.join(f'{name} = {value}' for name, value in values.items())} the code {seen}")
-        elif _agree(seen, expected):
-            agreed += 1
-        else:
-            return Verdict(Status.REFUTED, claim, witness=Witness(tuple(values.items()), seen.value, expected, False))
+    for shapes, points in by_shapes.items():
+        before = agreed
+        for values in points[: max(_POINTS_OF_A_SHAPE, _POINTS // len(by_shapes))]:
+            expected, seen = evaluate(claim.right, values, context), observe(values)
+            if isinstance(seen, str):
+                point = ", ".join(f"{name} = {value}" for name, value in values.items())
+                failures.append(f"at {point} the code {seen}")
+            elif _agree(seen, expected):
+                agreed += 1
+            else:
+                witness = Witness(tuple(values.items()), seen.value, expected, exact=False)
+                return Verdict(Status.REFUTED, claim, witness=witness)
+        is_large = any(size.constant > 3 for shape in shapes for size in shape)
+        if is_large and agreed == before and len(points) >= _POINTS_OF_A_SHAPE:
+            return Verdict(Status.REFUTED, claim, reason=failures[0])
     if len(failures) > agreed:
         return Verdict(Status.REFUTED, claim, reason=failures[0])
-    if not agreed or (points[0] and agreed < ENOUGH_POINTS):
+    if not agreed or (any(by_shapes) and agreed < ENOUGH_POINTS):
         return Verdict(Status.UNKNOWN, claim, reason="too few points were found that meet the declarations")
     refused = f", and gives no value at {len(failures)}: {failures[0]}" if failures else ""
     return Verdict(Status.TESTED, claim, reason=f"the code was run, and agrees at {agreed} points{refused}")

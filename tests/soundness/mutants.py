@@ -14,7 +14,7 @@ from pathlib import Path
 
 PROVING = "calculus unfolding conditions signs ratios functions words blocks summation algebra proof judgement"
 DROPPED_CALLS = {"neg", "transpose", "Transpose", "flip", "reversed", "abs", "inverse"}
-TESTS = ["tests/kernel", "tests/test_verification.py", "tests/soundness"]
+TESTS = ["tests/kernel"]
 
 
 def breaks(node):
@@ -48,7 +48,7 @@ def mutants(source):
 
 
 def noticed(folder):
-    command = [sys.executable, "-B", "-m", "pytest", "-xq", "--tb=no", *TESTS]
+    command = [sys.executable, "-B", "-m", "pytest", "-xq", "--tb=no", "--assert=plain", *TESTS]
     try:
         return subprocess.run(command, cwd=folder, capture_output=True, timeout=120, check=False).returncode != 0
     except subprocess.TimeoutExpired:
