@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import product
+from functools import cached_property, lru_cache
+from itertools import chain, product
 
 from derive.errors import InputError
 from derive.kernel import Status, Verdict, judge
 from derive.notes.knowledge import Knowledge, Statement, defined_name
-from derive.notes.scanner import Formula
-from derive.notes.sides import CONSTANTS, Side, names_in
-from derive.notes.sources import Place
+from derive.notes.links import Link
+from derive.notes.sides import CONSTANTS
 from derive.reader.setting import read
 from derive.reader.statements import Line
 from derive.reader.syntax import Node, Reading, Unreadable, branch
@@ -27,56 +27,11 @@ JOINT_PREMISES = 3
 
 
 @dataclass(frozen=True)
-class Link:
-    """`first` is the first sign of a chain. `zeroed` says that the chain has a side that is 0, `doubtful` that the
-    left side may be another, and `left_is_sound` that the link before this one holds."""
-
-    left: Side
-    sign: str
-    right: Side
-    formula: Formula
-    place: Place
-    first: bool
-    zeroed: bool
-    doubtful: bool
-    left_is_sound: bool
-
-    @property
-    def role(self) -> str:
-        return "arithmetic" if self.left.is_numeric and self.right.is_numeric else "equation" if self.first else "step"
-
-    @property
-    def is_step(self) -> bool:
-        """Whether its place or its form says that it is meant as an identity."""
-        return not self.first or self.has_derivative
-
-    @cached_property
-    def can_be_wrong(self) -> bool:
-        """Not if it may be rounded, is about random variables, or may belong to another chain."""
-        numbers = [part.text for side in (self.left, self.right) for part in side.node.walk() if part.kind == "num"]
-        rounded = any(not text.isdigit() and text not in ("0.5", ".5") for text in numbers)
-        return self.sign == "=" and not (self.doubtful or rounded or self.left.is_random or self.right.is_random)
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(self.left.names.keys() | self.right.names.keys())
-
-    @cached_property
-    def variables(self) -> frozenset[str]:
-        parts = [part for side in (self.left, self.right) if "derivative" in side.kinds for part in side.node.walk()]
-        return frozenset(name for part in parts if part.kind == "derivative" for name in names_in(part.args[1]))
-
-    @property
-    def has_derivative(self) -> bool:
-        return "derivative" in self.left.kinds | self.right.kinds
-
-
-@dataclass(frozen=True)
 class Setting:
     definitions: tuple[Statement, ...] = ()
     premises: tuple[Statement, ...] = ()
 
-    @property
+    @cached_property
     def names(self) -> set[str]:
         return {name for statement in (*self.definitions, *self.premises) for name in statement.names}
 
@@ -106,11 +61,17 @@ class Attempt:
 
     @cached_property
     def quick(self) -> Verdict:
-        return judge(self.claim, self.context, search=False)
+        return _judged(self.claim, self.context, False)
 
     @cached_property
     def thorough(self) -> Verdict:
-        return self.quick if self.quick.status is not Status.UNKNOWN else judge(self.claim, self.context)
+        return self.quick if self.quick.status is not Status.UNKNOWN else _judged(self.claim, self.context, True)
+
+
+@lru_cache(maxsize=512)
+def _judged(claim: Relation, context: Context, search: bool) -> Verdict:
+    """Notes repeat their lines. Points that meet several equations are hard to find, and not worth a long search."""
+    return judge(claim, context, search=search, effort=0.04 if len(context.facts) > 1 else 0.25)
 
 
 class Attempts:
@@ -127,7 +88,10 @@ class Attempts:
         if link.has_derivative:
             # What depends on the variable must be put in, and the variable itself must not.
             kept = link.variables | {"y", "Y"}
-            choices = [known.closure(link.names, kept | known.variables | {"X", "x"}), known.closure(link.names, kept)]
+            choices = [
+                known.closure(link.names, kept | known.parameters() | {"X", "x"}),
+                known.closure(link.names, kept),
+            ]
         else:
             needed = known.unfolding(link.left.names, link.right.names)
             choices = [*([needed, []] if link.first else [[], needed]), known.closure(link.names)]
@@ -167,27 +131,37 @@ class Attempts:
             each for each in related if each.names - CONSTANTS <= reach or own <= each.names & known.definitions.keys()
         ]
         closest = sorted(within, key=lambda each: len((each.names - CONSTANTS) ^ own))[:SINGLE_PREMISES]
-        system = [each for each in related if all(map(known.is_parameter, each.names - CONSTANTS - reach))]
+        current = [each for each in related if (each.original or each.node) not in known.rewritten]
+        system = [each for each in current if all(map(known.is_parameter, each.names - CONSTANTS - reach))]
         found = []
         for premises in (*[[each] for each in closest], system[:2], system[:JOINT_PREMISES]):
             names = {name for premise in premises for name in premise.names}
-            if any(premise.has_derivative for premise in premises):
-                definitions = known.closure(names | link.names, known.variables | {"y", "Y"})
+            if len(premises) > 1 or any(premise.has_derivative for premise in premises):
+                definitions = known.closure(names | link.names, known.parameters() | {"y", "Y"})
             else:
                 definitions = known.unfolding(link.names, names, keep={"y", "Y"})
             found.append(Setting(tuple(definitions), tuple(premises)))
         return list({(frozenset(s.definitions), frozenset(s.premises)): s for s in found if s.premises}.values())
 
-    def could_hold(self, setting: Setting) -> bool:
-        """A name that occurs once, and that the setting says nothing of, cannot cancel."""
+    def loose_names(self, setting: Setting) -> list[str]:
+        """The names that occur once, and that the setting says nothing of. They cannot cancel."""
         if self.link.has_derivative or self.link.sign != "=":
-            return True
+            return []
+        spoken_of = setting.names
+        return [name for name in self._single_names if name not in spoken_of]
+
+    @cached_property
+    def _single_names(self) -> list[str]:
         names = self.link.left.names + self.link.right.names
         standing = self.knowledge.background(set(names), shapes=False)
-        spoken_of = setting.names.union(CONSTANTS, _SIZES, *[fact.names for fact in standing])
+        spoken_of = CONSTANTS.union(_SIZES, *[fact.names for fact in standing])
         # β₀ may be an entry of β, and x_i a row of X.
-        letters = Counter(name.partition("_")[0].lower() for name in names.elements())
-        return all(name in spoken_of or letters[name.partition("_")[0].lower()] > 1 for name in names)
+        letters = {name: re.sub(r"_\d$", "", name).lower() for name in names}
+        times = Counter(letters[name] for name in names.elements())
+        return [name for name in names if name not in spoken_of and times[letters[name]] == 1]
+
+    def hopeful(self, settings: Sequence[Setting]) -> list[Setting]:
+        return [setting for setting in settings if not self.loose_names(setting)]
 
     def attempt(
         self,
@@ -238,15 +212,14 @@ class Attempts:
 
     def readings(self, setting: Setting) -> Iterator[Attempt]:
         """The link as it could also be meant."""
-        forms = list(product(self.link.left.forms, self.link.right.forms))[1:MAX_FORMS]
+        sides = self.link.left, self.link.right
+        forms = list(product(sides[0].forms, sides[1].forms))[1:MAX_FORMS]
         first = self.attempt(setting)
-        if (
-            first
-            and not first.fits
-            and (rows := (_as_rows(self.link.left.node), _as_rows(self.link.right.node)))
-            != (self.link.left.node, self.link.right.node)
-        ):
-            forms.append(rows)
+        if first and not first.fits:
+            rows = _as_rows(sides[0].node), _as_rows(sides[1].node)
+            forms = [rows] if rows != (sides[0].node, sides[1].node) else forms
+        elif {"x", "X"} <= self.link.names and "sum" in self.link.kinds:
+            forms.append((_as_rows(sides[0].node), _as_rows(sides[1].node)))
         for each in forms:
             if found := self.attempt(setting, each):
                 yield found
@@ -259,8 +232,16 @@ class Attempts:
                 if (found := self.attempt(setting, layout=layout)) and found.claim != first.claim:
                     yield found
 
+    def fitting(self, setting: Setting) -> Attempt | None:
+        """The first reading in which the shapes fit."""
+        first = self.attempt(setting)
+        if not first or first.fits:
+            return first
+        others = chain(self.readings(setting), filter(None, [self.attempt(setting, shapes=False)]))
+        return next((each for each in others if each.fits), None)
+
     def proof(self, settings: Sequence[Setting], other_readings: bool = False) -> Attempt | None:
-        for setting in filter(self.could_hold, settings):
+        for setting in self.hopeful(settings):
             first = self.attempt(setting)
             for attempt in self.readings(setting) if other_readings else [first] if first else []:
                 if attempt.fits and attempt.quick:
@@ -269,7 +250,7 @@ class Attempts:
 
     def loose_proof(self) -> Attempt | None:
         """A proof that sets the document's shapes aside, where they do not fit: letters are used again."""
-        for setting in filter(self.could_hold, self.by_definitions + self.by_premises[:1]):
+        for setting in self.hopeful(self.by_definitions + self.by_premises[:1]):
             first = self.attempt(setting)
             if (
                 first

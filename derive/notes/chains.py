@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from derive.notes.scanner import Formula
 from derive.notes.sides import Side
@@ -22,13 +23,13 @@ _ARROWS = re.compile(
 )
 _PIECE = re.compile(
     r"(?P<environment>\\(?P<edge>begin|end)\s*\{(?P<name>[A-Za-z]+)\*?\})"
-    r"|(?P<row>\\\\(?:\[[-\d.]+\w\w\])?|\\newline\b|\\cr\b)"
+    r"|(?P<row>\\\\\*?(?:\[[-\d.]+\w\w\])?|\\newline\b|\\cr\b)"
     r"|(?P<wide>\\q?quad\b|\\hspace\*?\{[^{}]*\}|(?:(?:\\[ ;:,]|~)\s*){3,})"
     r"|(?P<number>(?:\\[cl]?dots\s*|\.{3,}|-{3,}|[…⋯]|\\[ ;,]\s*\\[ ;,]|\s{3})\s*(?:\(\d[\d.-]*\)|[①-⑳]))"
     r"|(?P<words>\\(?:text\w*|mbox|hbox|intertext|shortintertext|mathrm)\s*\{|[가-힣][가-힣\s]*)"
     r"|(?P<stack>\\(?:overset|stackrel|underset)\s*\{)|(?P<aside>\\(?:label|tag\*?|eqref|ref|color)\s*\{)"
     r"|\\(?:left|right)(?![A-Za-z])\s*(?:\\[{}|]|\\[A-Za-z]+|.)|\\not\s*=|\\[A-Za-z]+|\\.|<=>|=>|->|:\s?=|=:|[=!<>]="
-    r"|\.(?=\s*(?:\\\\|\\end|\\q|$))|[][{}()=<>,;&]|[^\x00-\x7f]",
+    r"|\.(?=\s*(?:\\\\|\\end|\\q|$))|[][{}()=<>;&]|(?<!\d),|,(?!\d)|[^\x00-\x7f]",
     re.DOTALL,
 )
 _NOTHING = r"(?:\s|\\[ ,;:!]|~|\{\s*\}|\\(?:q?quad|nonumber|notag|displaystyle|textstyle|[Ll]arge|small|LARGE|huge)\b)*"
@@ -39,6 +40,7 @@ _ENDS_OPEN = re.compile(rf"(?:{_OPERATOR}){_NOTHING}$")
 _ROW_END = re.compile(r"\\\\|\\end\{(?!\w*matrix)|$")
 _SUMS_AND_MATRICES = re.compile(r"[_^]\s*\{[^{}]*\}")
 _CONNECTIVES = re.compile(r"(?i)and|or|where|with|for|if|so|thus|hence|then|since|by|as|at|let|when|iff|is|therefore")
+_NUMBER = re.compile(r"\A[-\s\d.\\,;]*\Z")
 _SHAPE = re.compile(r"(?<![I10])(?<![I10]\})_\s*\{[^{}]*\\times[^{}]*\}")
 
 
@@ -53,6 +55,11 @@ class Chain:
     doubts: set[int] = field(default_factory=set)
     formulas: list[Formula] = field(default_factory=list)
     """The formula of each sign."""
+
+    @cached_property
+    def zeroed(self) -> bool:
+        """Asked only once the chain is whole."""
+        return any(side.is_zero for side in self.sides)
 
     def drop_last_sign(self) -> None:
         del self.signs[-1], self.formulas[-1]
@@ -194,6 +201,9 @@ class _Run:
                 leads = (
                     self.row_start and not self.pieces and "intertext" not in found[0] and self._sign_follows(stop + 1)
                 )
+                if self.current is not None and self.pieces and _NUMBER.search(self.pieces[-1].text):
+                    # The words may be a unit.
+                    self.current.doubts.add(len(self.current.signs) - 1)
                 self._end()
                 if leads:
                     self.main = None
@@ -214,7 +224,8 @@ class _Run:
                 self._end()
                 self.aside, self.row_went_on, self.row_start = False, False, True
         elif piece == "&":
-            if self.current is not None and not open_ended and not _GOES_ON.match(self.text, end):
+            goes_on = open_ended or _GOES_ON.match(self.text, end) or self._sign_follows(end, past_columns=False)
+            if self.current is not None and not goes_on:
                 self._end()
                 self.aside = True
         elif found["words"] and self.row_start and not self.pieces:
@@ -231,9 +242,11 @@ class _Run:
         """Whether this is the comma of x, y ∈ ℝⁿ."""
         return bool(self.pieces and re.compile(r"[^=$]{0,60}?\\in\b").match(self.text, self.kept))
 
-    def _sign_follows(self, at: int) -> bool:
+    def _sign_follows(self, at: int, past_columns: bool = True) -> bool:
         following = _PIECE.match(self.text, _skip(self.text, at))
-        return bool(following and (following[0] in _SIGNS or following[0] == "&" or following["stack"]))
+        return bool(
+            following and (following[0] in _SIGNS or (past_columns and following[0] == "&") or following["stack"])
+        )
 
     def _row_goes_on(self, at: int) -> bool:
         """Whether the next row is more of the same side."""

@@ -10,8 +10,9 @@ from derive.errors import InputError
 from derive.notes.document import check_document, given_lines
 from derive.notes.findings import Finding, Report
 from derive.notes.macros import Macros
-from derive.notes.scanner import SUFFIXES, Scanner
+from derive.notes.scanner import Scanner
 from derive.notes.sources import File, Place
+from derive.suffixes import NOTES_SUFFIXES
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _SETTINGS = ("_quarto.yml", "_quarto.yaml", "_config.yml")
@@ -29,7 +30,7 @@ def check(*paths: Paths, macros: Paths = (), given: str | Iterable[str] = (), en
     shared = [File.read(path, encoding) for path in _listed(macros)]
     documents = [(file, root) for each in paths for path in _listed(each) for file, root in _documents(path)]
     if not documents:
-        raise InputError(f"there is no file to check: expected one that ends in {', '.join(SUFFIXES)}")
+        raise InputError(f"there is no file to check: expected one that ends in {', '.join(NOTES_SUFFIXES)}")
     findings: dict[tuple[Path, int, int], list[Finding]] = {}
     notices: list[tuple[Place, str]] = []
     errors: list[str] = []
@@ -67,14 +68,14 @@ def _documents(path: Path) -> Iterator[tuple[Path, Path]]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if not path.is_dir():
-        if path.suffix.lower() not in SUFFIXES:
-            raise InputError(f"{path}: only files that end in {', '.join(SUFFIXES)} can be checked")
+        if path.suffix.lower() not in NOTES_SUFFIXES:
+            raise InputError(f"{path}: only files that end in {', '.join(NOTES_SUFFIXES)} can be checked")
         yield path, path.parent
         return
     for folder, inner, names in os.walk(path):
         inner[:] = sorted(name for name in inner if not name.startswith(".") and name not in _NOT_NOTES)
         for file in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            if file.suffix.lower() in SUFFIXES and file.resolve().is_relative_to(path.resolve()):
+            if file.suffix.lower() in NOTES_SUFFIXES and file.resolve().is_relative_to(path.resolve()):
                 yield file, path
 
 

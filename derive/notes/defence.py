@@ -47,11 +47,22 @@ def _assumptions(attempts: Attempts, accused: Attempt, explained: bool) -> Itera
     x, y = (next((name for name in pair if name in names), pair[0]) for pair in ("xX", "yY"))
     if square := [s.name for s in symbols if s.shape != SCALAR and s.shape.is_square and s.name != "X"]:
         yield [rf"{name} = {name}^\top" for name in square]
+    counts = sorted(names & set("nmN"))
+    sizes = [{part.spelled for part in each.node.args[-1].walk()} for each in attempts.knowledge.shapes.values()]
+    if len(counts) == 2 and not any(set(counts) <= letters for letters in sizes):
+        yield [" = ".join(counts)]
+    for v in [s.name for s in symbols if s.name in ("w", "v") and s.shape != SCALAR and "bar" in link.kinds]:
+        yield [rf"\bar {name} := \frac{{\sum_i {v}_i {name}_i}}{{\sum_i {v}_i}}" for name in (x, y) if name in names]
     if "orthonormal" in habits:
         yield [rf"{s.name}^\top {s.name} = I" for s in symbols if ONE not in s.shape]
     if "centred" in habits and not explained:
         yield [rf"\sum_i {name}_i = 0" for name in (x, y) if name in names]
-    if not (link.has_derivative or accused.setting.premises or (link.first and defined_name(link.left.node))):
+    if not (
+        link.has_derivative
+        or link.differentiates
+        or accused.setting.premises
+        or (link.first and defined_name(link.left.node))
+    ):
         unknowns = [s for s in symbols if s.name not in DATA | CONSTANTS - {"m"} and s.shape.cols == ONE]
         yield from _estimates(unknowns[:4], names, x, y)
 

@@ -13,13 +13,13 @@ from itertools import pairwise
 
 from derive.errors import InputError
 from derive.notes import prose
-from derive.notes.attempts import Link
 from derive.notes.chains import Chain, Splitter
 from derive.notes.findings import Finding
 from derive.notes.judging import Judging, Outcome
 from derive.notes.knowledge import ZERO, Knowledge, Statement, defined_name
+from derive.notes.links import Link
 from derive.notes.scanner import Formula, Given
-from derive.notes.sides import Side, stem
+from derive.notes.sides import CONSTANTS, stem
 from derive.notes.sources import Excerpt
 from derive.reader.setting import read
 from derive.reader.statements import Line, parse
@@ -63,8 +63,9 @@ class _Document:
         for side in (side for chain in chains for side in chain.sides):
             self.known.notice(side.node)
         for chain in chains:
-            if name := self._defined_by(chain):
-                self.known.upcoming[name].append(_definition(chain, _explicit_side(chain)))
+            name, explicit = self._defined_by(chain), _explicit_side(chain)
+            if name and not chain.sides[explicit].problem:
+                self.known.upcoming[name].append(_definition(chain, explicit))
         for item in order:
             if isinstance(item, Chain):
                 self._chain(item)
@@ -100,56 +101,57 @@ class _Document:
 
     def _defined_by(self, chain: Chain) -> str:
         """The name that a chain starts with, unless the chain is an update such as w = w − η∇E."""
-        head, body = chain.sides[:2]
-        name = defined_name(head.node)
-        if not name or chain.signs[0][0] not in "=≔" or body.problem or chain.is_ignored(0):
+        head, body = chain.sides[0].node, chain.sides[_explicit_side(chain)]
+        name = defined_name(head)
+        if not name or chain.signs[0][0] not in "=≔" or chain.is_ignored(0):
             return ""
-        if head.node.kind == "bar":
-            return head.node.spelled if "sum" in body.kinds else ""
-        if head.node.kind == "call" and len(items(head.node.args[1])) == 1 and name in self.known.values:
+        if head.kind == "bar":
+            return name if "sum" in body.kinds else ""
+        if head.kind == "call" and len(items(head.args[1])) == 1 and name in self.known.values:
             return name if name.startswith(_USUAL_FUNCTIONS) or (name[0].isupper() and name != "X") else ""
-        return "" if name in INDEX_LETTERS or name in body.names else name
+        return "" if name in INDEX_LETTERS or name in body.names or name in chain.sides[1].names else name
 
     def _chain(self, chain: Chain) -> None:
         if not chain.signs:
             return
         known, sides = self.known, chain.sides
-        name = self._defined_by(chain)
-        if name:
+        name, explicit = self._defined_by(chain), _explicit_side(chain)
+        if name and not sides[explicit].problem:
             known.upcoming[name].popleft()
-        zeroed = any(side.is_zero for side in sides)
+        known.line = chain.signs[0][1].place().line
         body, outcome = 1, Outcome.NO_CLAIM
-        for k, (sign, mark) in enumerate(chain.signs):
-            link = Link(
-                sides[k],
-                sign,
-                sides[k + 1],
-                chain.formulas[k],
-                mark.place(),
-                k == 0,
-                zeroed,
-                k in chain.doubts,
-                outcome.is_sound,
-            )
-            if sign == "∈" and not chain.is_ignored(k):
-                self._declare(rf"{sides[0 if name else k].text} \in {link.right.text}", mark)
-            if sign in "∈∼" or chain.is_ignored(k):
+        for k in range(len(chain.signs)):
+            link = Link.of(chain, k, outcome.is_sound)
+            if link.sign == "∈" and not chain.is_ignored(k):
+                self._declare(rf"{sides[0 if name else k].text} \in {link.right.text}", chain.signs[k][1])
+            if link.sign in "∈∼" or chain.is_ignored(k):
                 outcome = Outcome.NO_CLAIM
                 continue
             outcome = self._first_link(link, name) if k == 0 else self._further_link(link)
-            if k == 0 and outcome in (Outcome.IDENTITY, Outcome.BY_DEFINITION, Outcome.WRONG):
-                # The name is only restated, rightly or wrongly.
+            if k == 0 and outcome in (Outcome.IDENTITY, Outcome.BY_DEFINITION):
+                # The name is only restated.
                 name = name if not known.definitions.get(name) and sides[0].node.kind != "bar" else ""
-            elif outcome is Outcome.LEFT_WRONG or (k + 1 == _explicit_side(chain) and outcome is not Outcome.WRONG):
+            elif outcome is Outcome.LEFT_WRONG or (k + 1 == explicit and outcome is not Outcome.WRONG):
                 body = k + 1
-        if name and name not in sides[body].names:
-            if sides[-1].is_numeric and not sides[body].is_numeric:
-                known.define(name, _definition(chain, len(sides) - 1))
-            known.define(name, _definition(chain, body))
+        if name:
+            self._define(name, chain, body)
         last = sides[-1]
-        if sides[0].node.kind == "derivative" and not zeroed and last.names and "derivative" not in last.kinds:
+        if sides[0].is_derivative and not chain.zeroed and last.names and "derivative" not in last.kinds:
             line = chain.signs[-1][1].place().line
             known.equations.append(replace(Statement.of(last.node, "=", ZERO, line, fact=True), implied=True))
+
+    def _define(self, name: str, chain: Chain, body: int) -> None:
+        known, sides, definition = self.known, chain.sides, _definition(chain, body)
+        if sides[body].problem:
+            known.forget(name)
+        elif sides[0].node.kind == "bar":
+            # A weighted mean. It is the plain mean that the reader knows by itself.
+            if definition.names - CONSTANTS - sides[0].names.keys():
+                known.declare(definition.node, definition.line)
+        elif name not in sides[body].names:
+            if sides[-1].is_numeric and not sides[body].is_numeric:
+                known.define(name, _definition(chain, len(sides) - 1))
+            known.define(name, definition)
 
     def _first_link(self, link: Link, name: str) -> Outcome:
         known, left, right = self.known, link.left, link.right
@@ -172,7 +174,7 @@ class _Document:
         )
         outcome = self.judging.claim(link, quietly=is_premise or left.node.kind == "bar")
         is_about_estimates = any(map(known.is_parameter, link.names))
-        is_news = outcome not in (Outcome.IDENTITY, Outcome.NO_CLAIM, Outcome.BY_DEFINITION)
+        is_news = outcome in (Outcome.OPEN, Outcome.FOLLOWS, Outcome.WRONGLY_SOLVED)
         if (is_news or (outcome is Outcome.BY_DEFINITION and is_about_estimates)) and (
             not name or (is_solution and right.names)
         ):
@@ -207,14 +209,15 @@ class _Document:
         unusable = left.problem or right.problem or left.is_random or right.is_random or not link.names
         if link.sign not in "=≔" or unusable or (link.has_derivative and not link.zeroed):
             return Outcome.NO_CLAIM
-        sides = (
-            (right.node, ZERO) if link.zeroed and not right.is_zero and not left.is_zero else (left.node, right.node)
-        )
+        sides = (right.node, ZERO) if link.zeroed and not right.is_zero else (left.node, right.node)
         statement = Statement.of(sides[0], "=", sides[1], link.place.line, fact=True)
         # QᵀQ = I holds from here on; other equations are soon out of date.
         if lasting and len(link.names) <= 3 and all(name[0].isupper() and len(name) == 1 for name in link.names):
             self.known.declare(statement.node, link.place.line)
         else:
+            if link.zeroed and not link.first and not link.left.is_zero and not right.is_zero:
+                self.known.rewritten.add(Statement.of(left.node, "=", ZERO, 0, fact=True).node)
+            self.known.rewritten.discard(statement.node)
             self.known.equations.append(statement)
         return Outcome.NO_CLAIM
 
@@ -227,12 +230,10 @@ def _definition(chain: Chain, body: int) -> Statement:
 def _explicit_side(chain: Chain) -> int:
     """In E = Σe² = Σ(y − wx − b)² = …, the side that says most about the name."""
     best = 1
-    for k in range(2, len(chain.sides)):
-        side: Side = chain.sides[k]
+    for k, side in enumerate(chain.sides[2:], 2):
         if chain.signs[k - 1][0] != "=" or side.is_zero:
             break
-        if len(side.names) > len(chain.sides[best].names) and side.names.keys() - chain.sides[
-            best
-        ].names.keys() - _SIZES - {"I"}:
+        names = chain.sides[best].names.keys()
+        if len(side.names) > len(names) and side.names.keys() - names - _SIZES - {"I"}:
             best = k
     return best

@@ -33,15 +33,15 @@ class Finding:
     repair: str = ""
 
     def details(self) -> list[str]:
-        verdict = self.verdict
+        verdict, mend = self.verdict, [f"fix: {self.repair}"] if self.repair else []
         if verdict is None:
-            return []
+            return mend
         lines = [f"read as: {verdict.claim}"]
         if verdict.conditions:
             lines.append("provided that " + " and ".join(map(condition_text, verdict.conditions)))
         if verdict.witness:
             lines += witness_lines(verdict.witness)
-        return [*lines, f"fix: {self.repair}"] if self.repair else lines
+        return lines + mend
 
     def __repr__(self) -> str:
         heading = f"{self.file}:{self.line}:{self.column}: {self.status}" + (f": {self.reason}" if self.reason else "")

@@ -12,13 +12,14 @@ from enum import Enum, auto
 from derive.errors import InputError
 from derive.kernel import Status, Verdict
 from derive.notes import arithmetic
-from derive.notes.attempts import Attempt, Attempts, Link, Setting
+from derive.notes.attempts import Attempt, Attempts, Setting
 from derive.notes.findings import Finding
 from derive.notes.knowledge import ZERO, Knowledge, Statement
-from derive.notes.misfits import misfit
+from derive.notes.links import Link
+from derive.notes.misfits import misfit, zero_divisor
 from derive.notes.mistakes import Inquiry
 from derive.notes.repairs import Mistake
-from derive.notes.sides import Side
+from derive.notes.sides import CONSTANTS, Side
 from derive.notes.sources import Place
 from derive.reader.syntax import Node
 
@@ -32,6 +33,8 @@ class Outcome(Enum):
     OPEN = auto()
     WRONG = auto()
     LEFT_WRONG = auto()
+    WRONGLY_SOLVED = auto()
+    """It does not follow from earlier equations, but later ones may follow from it."""
 
     @property
     def is_sound(self) -> bool:
@@ -53,9 +56,9 @@ class Judging:
         self.findings.append(Finding(*link.place, status, link.role, reason, verdict, repair))
 
     def definition(self, link: Link) -> Outcome:
-        """A definition can be wrong only in its shapes."""
-        involved = link.right.names.keys() & (self.known.designs | self.known.shapes.keys())
-        mistake = misfit(Attempts(link, self.known), [Setting()]) if involved else None
+        """A definition is wrong only if it has no value."""
+        attempts = Attempts(link, self.known)
+        mistake = zero_divisor(attempts) or misfit(attempts, [Setting()])
         return self._accuse(link, mistake) if mistake else Outcome.NO_CLAIM
 
     def claim(self, link: Link, quietly: bool) -> Outcome:
@@ -65,6 +68,8 @@ class Judging:
         attempts = Attempts(link, self.known)
         if link.role == "arithmetic":
             return self._arithmetic(attempts)
+        if mistake := zero_divisor(attempts):
+            return self._accuse(link, mistake)
         inquiry = Inquiry(attempts)
         proof = (
             attempts.proof(attempts.by_definitions)
@@ -78,6 +83,8 @@ class Judging:
         if proof := proof or inquiry.confirmed or attempts.loose_proof():
             self._add(link, proof.thorough.status, _grounds(proof), proof.thorough)
             setting = proof.setting
+            if link.first and len(setting.premises) == 1 and setting.premises[0].names - CONSTANTS <= link.names:
+                self.known.rewritten.add(setting.premises[0].original or setting.premises[0].node)
             return (
                 Outcome.FOLLOWS
                 if setting.premises
@@ -120,12 +127,7 @@ class Judging:
             value = arithmetic.rounded(attempt.claim.left) if attempt.fits else ""
         except InputError:
             value = ""
-        if (
-            not value
-            or link.sign not in "=≈"
-            or link.doubtful
-            or not arithmetic.is_calculation(link.left.node, link.right.node)
-        ):
+        if not value or not arithmetic.is_calculation(link):
             self._add(link, Status.UNKNOWN, verdict.reason or "the numbers differ, but it may be no calculation")
             return Outcome.OPEN
         if not self._repeats(link):
@@ -158,7 +160,15 @@ class Judging:
         reason = f"it does not follow from {_lines(setting.premises)}" if setting.premises else "the two sides differ"
         if setting.definitions:
             reason += f", by the definitions on {_lines(setting.definitions)}"
-        self._add(link, Status.REFUTED, verdict.reason or reason, verdict, mistake.repair)
+        self._add(
+            link,
+            Status.REFUTED,
+            mistake.reason or verdict.reason or reason,
+            None if mistake.reason else verdict,
+            mistake.repair,
+        )
+        if setting.premises:
+            return Outcome.WRONGLY_SOLVED
         return Outcome.LEFT_WRONG if mistake.on_left else Outcome.WRONG
 
 

@@ -19,6 +19,7 @@ from derive.reader.usage import head_of
 ZERO = Node("num", 0, "0")
 _PARAMETER = re.compile(r"(\\hat\{)?([abw]|\\(alpha|beta|theta))\}?(_\d)?(\^\{\*\})?")
 MAX_DEFINITIONS = 16
+NEARBY_LINES = 10
 RECENT_EQUATIONS = 12
 """How far back a step may lean on an equation."""
 _NOISE = frozenset(
@@ -34,6 +35,8 @@ class Statement:
     line: int
     implied: bool = False
     """Whether it is only a derivative that the author may go on to set to zero."""
+    original: Node | None = None
+    """What was written, if hats have been added since."""
 
     @staticmethod
     def of(left: Node, sign: str, right: Node, line: int, fact: bool = False) -> Statement:
@@ -63,17 +66,23 @@ class Statement:
     def with_hats(self, names: Iterable[str]) -> Statement:
         """With β̂ for β, where `names` has only the former: authors put the hat on without a word."""
         wanted = set(names)
+        marked = {name: _unmarked(name) for name in wanted - self.names if "hat" in name or "*" in name}
+        renamed = {plain: name for name, plain in marked.items() if plain in self.names - wanted - set("xyXY")}
 
         def hatted(node: Node) -> Node:
-            if node.kind != "name":
-                return node.having(*map(hatted, node.args)) if node.args else node
-            for marked in (replace(node, text=rf"\hat{{{node.text}}}"), replace(node, sup="*")):
-                if stem(node) not in wanted and stem(marked) in wanted - self.names and node.text not in "xyXY":
-                    return marked
-            return node
+            if node.kind == "name" and stem(node) in renamed:
+                return (
+                    replace(node, sup="*")
+                    if "*" in renamed[stem(node)]
+                    else replace(node, text=rf"\hat{{{node.text}}}")
+                )
+            return node.having(*map(hatted, node.args)) if node.args else node
 
-        marks = [name for name in wanted - self.names if "hat" in name or "*" in name]
-        return replace(self, node=hatted(self.node)) if marks else self
+        return replace(self, node=hatted(self.node), original=self.node) if renamed else self
+
+
+def _unmarked(name: str) -> str:
+    return re.sub(r"\\hat\{([^{}]*)\}", r"\1", name).removesuffix("^{*}")
 
 
 def defined_name(node: Node) -> str:
@@ -89,14 +98,19 @@ def defined_name(node: Node) -> str:
 
 class Knowledge:
     def __init__(self) -> None:
+        self.line = 0
+        """The line being read."""
         self.shapes: dict[str, Statement] = {}
         self.standing: dict[Node, Statement] = {}
         """Signs, symmetries and whatever is given outright."""
         self.definitions: dict[str, list[Statement]] = defaultdict(list)
         self.upcoming: dict[str, deque[Statement]] = defaultdict(deque)
         self.equations: deque[Statement] = deque(maxlen=RECENT_EQUATIONS)
+        self.rewritten: set[Node] = set()
+        """The equations that a later one says again in another form."""
+        self.forgotten: set[str] = set()
         self.variables: set[str] = set()
-        """What the document differentiates by, and the arguments of its losses."""
+        """What the document differentiates by."""
         self.values: set[str] = set()
         """The names that occur other than before a bracket."""
         self.designs: set[str] = set()
@@ -118,25 +132,21 @@ class Knowledge:
         self.designs |= grams(side)
 
     def declare(self, line: Node, number: int, trusted: bool = False) -> None:
-        """Takes a statement in the reader's own form: a membership, or a chain with one sign."""
+        """Takes a statement in the reader's own form. Only a `trusted` equation can be a definition."""
         statement = Statement(line, number)
+        head = line.args[0]
+        name = defined_name(head) if trusted and line.kind == "chain" and line.text in "=≔" else ""
         if line.kind == "member":
-            for name in line.args[:-1]:
-                self.shapes[name.spelled] = Statement(line.having(name, line.args[-1]), number)
-        elif (
-            trusted
-            and line.kind == "chain"
-            and line.text in "=≔"
-            and (name := defined_name(line.args[0]))
-            and name not in statement.needs
-            and line.args[0].kind != "bar"
-        ):
+            for each in line.args[:-1]:
+                self.shapes[each.spelled] = Statement(line.having(each, line.args[-1]), number)
+        elif name and head.kind != "bar" and name not in statement.needs:
             self.define(name, statement)
         else:
             self.standing.pop(line, None)
-            self.standing[line] = statement if line.kind != "chain" else statement.as_fact
+            self.standing[line] = statement.as_fact if line.kind == "chain" and line.text != "≔" else statement
 
     def define(self, name: str, definition: Statement) -> None:
+        self.forgotten.discard(name)
         self.definitions[name] = [
             *[old for old in self.definitions[name][-3:] if old.node != definition.node],
             definition,
@@ -145,14 +155,30 @@ class Knowledge:
     def is_parameter(self, name: str) -> bool:
         return name in self.variables or bool(_PARAMETER.fullmatch(name))
 
+    def parameters(self) -> set[str]:
+        return self.variables.union(filter(self.is_parameter, [*self.definitions, *self.upcoming]))
+
+    def forget(self, name: str) -> None:
+        """The name has a new definition that cannot be read."""
+        self.definitions.pop(name, None)
+        self.forgotten.add(name)
+
     def versions(self, name: str) -> list[Statement]:
         """The definitions of a name: the one in force, then the next, then older ones."""
         earlier = self.definitions.get(name, [])[::-1]
-        later = [self.upcoming[name][0]] if self.upcoming.get(name) else []
+        later = [self.upcoming[name][0]] if self.upcoming.get(name) and name not in self.forgotten else []
         return earlier[:1] + later + earlier[1:]
 
     def definition(self, name: str, present: Iterable[str]) -> Statement | None:
         found = self.versions(name)
+        if (
+            found
+            and not self.definitions.get(name)
+            and self.is_parameter(name)
+            and not 0 <= found[0].line - self.line <= NEARBY_LINES
+        ):
+            # A parameter is free until it is solved for.
+            return None
         if name in ("y", "Y"):
             # y = wx + b is the line and not the data. y = Xβ + ε is of use only where ε is.
             found = [each for each in found if each.needs.keys() & _NOISE & set(present)]

@@ -1,4 +1,4 @@
-"""Decides whether shapes that do not fit are a mistake: a missing transpose, or factors in the wrong order.
+"""Finds the lines that have no value: a missing transpose, factors in the wrong order, a divisor that is always 0.
 
 Authors add numbers to vectors, take x_i as a row and use a letter again, so a misfit alone proves nothing. One small
 change must make a step provable, or else make a formula in XᵀX, or in declared matrices, fit.
@@ -7,12 +7,13 @@ change must make a step provable, or else make a formula in XᵀX, or in declare
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from derive import terms as t
 from derive.notes import prose
 from derive.notes.attempts import Attempt, Attempts, Setting
-from derive.notes.knowledge import grams
+from derive.notes.knowledge import ZERO, grams
 from derive.notes.repairs import Mistake
 from derive.notes.sides import CONSTANTS
 from derive.reader.syntax import Node, branch
@@ -24,37 +25,51 @@ MAX_CHANGES = 40
 
 def misfit(attempts: Attempts, settings: Sequence[Setting]) -> Mistake | None:
     link = attempts.link
-    if not link.can_be_wrong:
+    known = attempts.knowledge
+    if not link.can_be_wrong or not (link.is_step or link.names & (known.designs | known.shapes.keys())):
         return None
     fallback = None
+    fits_somehow = False
     for setting in settings:
+        if not link.first and attempts.loose_names(setting):
+            continue
         attempt = attempts.attempt(setting)
+        fits_somehow = fits_somehow or bool(attempt and attempt.fits)
         if attempt is None or attempt.fits or not attempt.definitions_fit:
             continue
         if any(other.fits for other in attempts.readings(setting)):
             return None
         is_plain = _is_plain(attempts, attempt)
-        if not (is_plain or link.is_step):
+        if not (is_plain or link.is_step or link.names & known.designs):
             continue
-        for words, on_left, mended in _mended(attempts, setting):
+        for words, on_left, node, mended in _mended(attempts, setting):
             side = mended.claim.left if on_left else mended.claim.right
             mistake = Mistake(attempt, f"{words}, to get {side}", on_left)
             if mended.quick and mended.claim.left != mended.claim.right:
                 return mistake
-            fallback = fallback or (mistake if is_plain else None)
+            makes_gram = grams(node) - grams((link.left if on_left else link.right).node) and _is_about_matrices(
+                attempt
+            )
+            fallback = fallback or (mistake if is_plain or makes_gram else None)
         if is_plain and _inverts_a_design(attempt):
             fallback = fallback or Mistake(attempt)
-    return fallback
+    return None if fits_somehow else fallback
+
+
+def _is_about_matrices(attempt: Attempt) -> bool:
+    """Not about entries, which may be rows or columns, nor about a gradient that may be either."""
+    parts = [part for side in (attempt.claim.left, attempt.claim.right) for part in side.walk()]
+    derivatives = [part for part in attempt.claim.right.walk() if isinstance(part, t.Derivative)]
+    return not derivatives and not any(isinstance(part, t.Entry | t.Matrix) for part in parts)
 
 
 def _is_plain(attempts: Attempts, attempt: Attempt) -> bool:
     """Whether the line is about whole matrices whose shapes are beyond doubt."""
     link, declared = attempts.link, attempts.knowledge.shapes.keys()
-    parts = [part for side in (attempt.claim.left, attempt.claim.right) for part in side.walk()]
-    operands = [part for part in attempt.claim.right.walk() if isinstance(part, t.Derivative)]
-    if any(isinstance(part, t.Entry | t.Matrix) for part in parts) or operands or prose.speaks_of_square(link.formula):
+    if not _is_about_matrices(attempt) or prose.speaks_of_square(link.formula):
         return False
-    oblong = {p.name for p in parts if isinstance(p, t.Sym) and ONE not in p.shape and not p.shape.is_square}
+    parts = attempt.claim.left.free | attempt.claim.right.free
+    oblong = {p.name for p in parts if ONE not in p.shape and not p.shape.is_square}
     if oblong & (grams(link.left.node) | grams(link.right.node)):
         return True
     return bool(oblong) and link.formula.display and not link.has_derivative and link.names - CONSTANTS <= declared
@@ -69,7 +84,7 @@ def _inverts_a_design(attempt: Attempt) -> bool:
     )
 
 
-def _mended(attempts: Attempts, setting: Setting) -> Iterator[tuple[str, bool, Attempt]]:
+def _mended(attempts: Attempts, setting: Setting) -> Iterator[tuple[str, bool, Node, Attempt]]:
     link = attempts.link
     for on_left in (False,) if link.left_is_sound else (False, True):
         for words, node in sorted(
@@ -78,7 +93,7 @@ def _mended(attempts: Attempts, setting: Setting) -> Iterator[tuple[str, bool, A
         ):
             attempt = attempts.attempt(setting, (node, link.right.node) if on_left else (link.left.node, node))
             if attempt and attempt.fits:
-                yield words, on_left, attempt
+                yield words, on_left, node, attempt
 
 
 def _changes(node: Node) -> Iterator[tuple[str, Node]]:
@@ -109,3 +124,18 @@ def _named(node: Node) -> str:
     if node.kind in ("transpose", "prime") and node.args[0].spelled:
         return f"{t.Sym(node.args[0].spelled)}ᵀ"
     return str(t.Sym(node.spelled)) if node.spelled else "the bracket"
+
+
+def zero_divisor(attempts: Attempts) -> Mistake | None:
+    """A division by Σ(x − x̄), which has lost its square and is 0 for all data."""
+    link = attempts.link
+    bottoms = (
+        [part.args[1] for part in link.right.node.walk() if part.kind == "div"] if "bar" in link.right.kinds else []
+    )
+    factors = [factor for bottom in bottoms for factor in (bottom.args if bottom.kind == "mul" else (bottom,))]
+    for total in (factor for factor in factors if factor.kind == "sum" and factor.args[0].kind == "group"):
+        attempt = attempts.attempt(Setting(), (total, ZERO)) if link.sign in "=≔" else None
+        if attempt and attempt.quick and isinstance(side := attempt.claim.left, t.Sum):
+            squared = replace(side, body=t.power(side.body, 2))
+            return Mistake(attempt, f"write {squared}", reason=f"it divides by {side}, which is always 0")
+    return None

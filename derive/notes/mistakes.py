@@ -18,10 +18,15 @@ from derive.notes.defence import DATA, excuse
 from derive.notes.knowledge import defined_name
 from derive.notes.repairs import Mistake, Repair, find_repair
 from derive.notes.sides import CONSTANTS
-from derive.reader.syntax import Node
+from derive.reader.syntax import Node, unbracketed
 
 _PLAIN = re.compile(r"[a-dmnNptv-zXYi-l]|(\\hat\{)?([abw]|\\(alpha|beta|theta))\}?(_\d|\^\{\*\})?|\\(lambda|eta|mu)")
 """The names that stand for any data or any parameter. Others, such as e, ŷ or H, may have a meaning given in words."""
+_COUNTS = frozenset("nmN")
+_SIZES = _COUNTS | frozenset("pdk")
+_STALE = 60
+"""Lines after which a definition may no longer be the one that is meant."""
+_ONE_SIDED = "{} is on one side only, and may be defined in words or elsewhere"
 _SLIPS = ("sign", "factor", "square", "transpose", "inverse", "order")
 _ANY_CHANGE = (*_SLIPS, "data", "letter", "term")
 _TELLING = frozenset(("sum", "bar", "transpose", "prime", "derivative", "norm", "matrix"))
@@ -32,7 +37,9 @@ class Inquiry:
 
     def __init__(self, attempts: Attempts) -> None:
         self.attempts, self.link = attempts, attempts.link
-        self.redefines = self.link.first and bool(defined_name(self.link.left.node))
+        head = self.link.left.node
+        self.redefines = self.link.first and head.kind != "bar" and bool(defined_name(head))
+        self.is_estimate = self.redefines and attempts.knowledge.is_parameter(defined_name(self.link.left.node))
         self.reason = ""
         self.confirmed: Attempt | None = None
         self._names: dict[Setting, tuple[set[str], set[str]] | None] = {}
@@ -42,12 +49,14 @@ class Inquiry:
         suspected = None
         solving = (
             []
-            if link.is_step
+            if link.is_step or (self.redefines and not self.is_estimate)
             else [each for each in attempts.by_premises if len(each.premises) + len(each.definitions) <= 2]
         )
-        for setting in attempts.by_definitions + solving:
-            attempt = attempts.attempt(setting)
-            if attempt is None or not attempt.fits or not self._is_closed(attempt):
+        if loose := attempts.loose_names(attempts.by_definitions[-1]):
+            self.reason = _ONE_SIDED.format(t.Sym(loose[0]))
+        for setting in attempts.hopeful(attempts.by_definitions + solving):
+            attempt = attempts.fitting(setting)
+            if attempt is None or not self._is_closed(attempt):
                 continue
             verdict = attempt.thorough
             if verdict.status in (Status.PROVED, Status.TESTED):
@@ -131,7 +140,7 @@ class Inquiry:
             return False
         loose = sorted(name for name in lonely if not (self.link.is_step and _PLAIN.fullmatch(name)))
         if loose and not attempt.setting.premises:
-            self.reason = f"{t.Sym(loose[0])} is on one side only, and may be defined in words or elsewhere"
+            self.reason = _ONE_SIDED.format(t.Sym(loose[0]))
         return not loose
 
     def _is_evidence(self, repair: Repair, setting: Setting) -> bool:
@@ -144,9 +153,9 @@ class Inquiry:
             return False
         if link.is_step:
             # In ∂E/∂w = … = 0 a factor may have been divided out, but then the 2 would be gone.
-            divided_out = link.zeroed and repair.overall
+            divided_out = repair.overall and (link.zeroed or (not link.first and prose.sets_to_zero(link.formula)))
             return not divided_out or (change.kind == "sign" and link.first and _has_factor_two(link.right.node))
-        kinds = link.left.kinds | link.right.kinds
+        kinds = link.kinds
         is_algebra = len(link.names) > 1 and "pow" in kinds and not setting.premises and not self.redefines
         if not (kinds & _TELLING or is_algebra) or prose.is_hypothesis(link.formula):
             return False
@@ -159,32 +168,53 @@ class Inquiry:
         kind, right = repair.change.kind, self.link.right.node
         if kind == "factor" and t.num(2) in repair.change.parts and right.kind == "add" and len(right.args) > 2:
             return True
-        name = defined_name(self.link.left.node)
-        is_estimate = "hat" in name or name in self.attempts.knowledge.variables
-        return kind in ("sign", "transpose", "order") or (kind in ("square", "inverse") and is_estimate)
+        is_penalty = any(symbol.name == r"\lambda" for part in repair.change.parts for symbol in part.free)
+        return kind in ("sign", "transpose", "order") or (self.is_estimate and not is_penalty)
 
     def _is_plain_step(self, attempt: Attempt) -> bool:
         """Whether a counterexample is enough, as nothing in the line can have a meaning that was missed."""
         link, names = self.link, self._unfolded_names(attempt)
         if not link.is_step or link.zeroed or names is None or prose.drops_terms(link.formula):
             return False
-        symbols = names[0] | names[1]
-        for declaration in self.attempts.knowledge.shapes.values():
-            # tr I_p = n is wrong only if n and p are known to be two sizes.
-            sizes = {part.spelled for part in declaration.node.args[-1].walk()} - {""}
-            if len(sizes) == 2 and sizes == symbols | {part.sub for part in link.left.node.walk()} - {""}:
-                return True
-        is_about_sizes = not symbols - CONSTANTS - {"p", "d"} or (
-            not names[1] - CONSTANTS - {"p", "d"} and "function" in link.left.kinds
+        left, right = names
+        if not right - _SIZES and "function" in link.left.kinds:
+            return self._are_two_sizes(left | right | {part.sub for part in link.left.node.walk()} - {""})
+        # A function such as f is soon another one, a root may rest on a sign, and x′ may be a new x.
+        definitions = attempt.setting.definitions
+        if any(
+            link.place.line - each.line > _STALE or (each.node.args[0].kind == "call" and len(each.needs) < 3)
+            for each in definitions
+        ):
+            return False
+        if link.kinds & {"function", "abs"} or ("prime" in link.kinds and "X" not in left):
+            return False
+        terms = [attempt.claim.left, attempt.claim.right, *[each.body for each in attempt.context.definitions]]
+        defined = {each.name for each in attempt.context.definitions}
+        weights = {
+            p.base.name for term in terms for p in term.walk() if isinstance(p, t.Entry) and isinstance(p.base, t.Sym)
+        }
+        if weights - defined - DATA - {r"\beta", r"\theta"}:
+            return False
+        return (
+            bool((left | right) - _SIZES) and all(map(_PLAIN.fullmatch, left | right)) and not (left ^ right) - _COUNTS
         )
-        return not is_about_sizes and all(map(_PLAIN.fullmatch, symbols)) and not self._lonely(attempt)
+
+    def _are_two_sizes(self, letters: set[str]) -> bool:
+        """tr I_p = n is wrong only if n and p are declared as the two sizes of a matrix."""
+        spaces = [declaration.node.args[-1] for declaration in self.attempts.knowledge.shapes.values()]
+        return len(letters) == 2 and any(
+            {size.spelled for size in map(unbracketed, space.args)} == letters for space in spaces
+        )
 
 
 def _mixes_points_and_data(attempt: Attempt) -> bool:
     """Authors drop the Σ, or the index, "for a single example"."""
     sides = attempt.claim.left, attempt.claim.right
     bodies = [each.body for each in attempt.context.definitions if not isinstance(each.head, t.Entry)]
-    loose = [{symbol.name for symbol in side.free if symbol.shape == t.SCALAR} & set("ijkl") for side in sides]
+    loose = [
+        {index for part in side.walk() if isinstance(part, t.Entry) for index in part.indices} & side.free
+        for side in sides
+    ]
     local = {part for each in attempt.context.definitions for part in each.head.parts}
     data = {s for term in (*sides, *bodies) for s in term.free - (set() if term in sides else local) if s.name in DATA}
     return (loose[0] != loose[1] and not attempt.setting.premises) or len({s.name for s in data}) < len(data)

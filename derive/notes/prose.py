@@ -28,6 +28,7 @@ _RESCALED = re.compile(
     r"(?i)\b(up to|proportional|convenien|ignor|drop|omit|absorb|discard|neglect|throw|irrelevant|does(n't| not) (matter"
     r"|affect|change)|get rid|approximat|taylor|rescal|redefin|simplicity)|편의|무시|생략|상관없|영향을|근사|비례"
 )
+_ZERO = re.compile(r"(?i)(to|equals?) (zero|0)|divid|0\$? ?(으로|이 되)|나누")
 _SQUARE = re.compile(
     r"(?i)square (matri|and|,|inv|non)|(is|were|was|be|not) (a )?square|\bn ?= ?[pdm]\b|정방|정사각|orthogonal matri"
 )
@@ -63,6 +64,10 @@ def is_hypothesis(formula: Formula) -> bool:
 def drops_terms(formula: Formula) -> bool:
     """Whether the author says that a constant is left out, or that the line is approximate."""
     return bool(_RESCALED.search(formula.before + formula.excerpt.text + formula.after))
+
+
+def sets_to_zero(formula: Formula) -> bool:
+    return bool(_ZERO.search(formula.gap[-120:] + formula.excerpt.text))
 
 
 def speaks_of_square(formula: Formula) -> bool:

@@ -13,12 +13,13 @@ from typing import NamedTuple
 from derive import terms as t
 from derive.errors import InputError
 from derive.kernel import Verdict, evaluate, judge
-from derive.notes.arithmetic import with_part
+from derive.notes.arithmetic import cells, with_part
 from derive.notes.attempts import Attempt
 from derive.terms import SCALAR, Context, Misfit, Relation, Term
 
 MAX_CHANGES = 400
 MAX_PROOFS = 12
+_NEGLIGIBLE = 1e-12
 _TWO = t.num(2)
 
 
@@ -52,6 +53,8 @@ class Mistake(NamedTuple):
     attempt: Attempt
     repair: str = ""
     on_left: bool = False
+    reason: str = ""
+    """Given only where `attempt` is a proof of why the line has no value, and no refutation of the line."""
 
 
 def find_repair(verdict: Verdict, context: Context, kinds: Sequence[str], left_too: bool) -> Repair | None:
@@ -66,14 +69,12 @@ def find_repair(verdict: Verdict, context: Context, kinds: Sequence[str], left_t
         for change in islice(candidates.of(side, whole=True), MAX_CHANGES)
         if change.kind in kinds
     ]
-    targets = {True: _value(claim.right, values, context), False: _value(claim.left, values, context)}
     # A side is rarely wrong as a whole, so the right side's slips come first, then the left side's, then the rest.
     for change, on_left in sorted(
         changes, key=lambda each: (kinds.index(each[0].kind) > 5, each[1], kinds.index(each[0].kind))
     ):
-        target = targets[on_left]
-        if _fits(change.result, change.side) and (target is None or _value(change.result, values, context) == target):
-            repaired = replace(claim, left=change.result) if on_left else replace(claim, right=change.result)
+        repaired = replace(claim, left=change.result) if on_left else replace(claim, right=change.result)
+        if _fits(change.result, change.side) and not _fails_at(repaired, values, context):
             if judge(repaired, context, search=False):
                 return Repair(change, repaired, on_left)
             proofs += 1
@@ -91,11 +92,12 @@ def _core(term: Term) -> list[Term]:
     return [term] if term.free - {t.Sym(name) for name in "nmN"} else []
 
 
-def _value(term: Term, values: Mapping[t.Sym, Term], context: Context) -> Term | None:
+def _fails_at(claim: Relation, values: Mapping[t.Sym, Term], context: Context) -> bool:
     try:
-        return evaluate(term, values, context)
+        gap = evaluate(t.sub(claim.left, claim.right), values, context)
     except InputError:
-        return None
+        return False
+    return any(abs(t.number_in(cell) or 0) > _NEGLIGIBLE for cell in cells(gap))
 
 
 def _fits(first: Term, second: Term) -> bool:

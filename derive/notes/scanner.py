@@ -17,7 +17,6 @@ from derive.notes.sources import Excerpt, File, Place, markdown_cells
 from derive.reader.syntax import MAX_LENGTH
 
 TEX = (".tex", ".sty")
-SUFFIXES = (".tex", ".md", ".markdown", ".qmd", ".rmd", ".ipynb")
 MAX_INCLUDED = 500
 MAX_INCLUDE_DEPTH = 20
 _NEARBY = 300
@@ -49,7 +48,7 @@ _ESCAPES = (
     (re.compile(r"&gt;"), ">"),
     (re.compile(r"(?<!\\)\\([_*])"), r"\1"),
     (re.compile(r"\\{3,}(?![A-Za-z])"), r"\\\\"),
-    (re.compile(r"<br */?>|`|%.*"), ""),
+    (re.compile(r"<br */?>|`|(?<![\d\\])(?<!\d )%.*"), ""),
 )
 
 
@@ -239,6 +238,8 @@ class _Page:
         # A stray $$ would otherwise turn all the prose after it into mathematics, and the mathematics into prose.
         if found["dollars"] and re.search(r"\n[ \t]*\n(#+ |[^\\\n=]{12,}$)", text[start : end.start()], re.MULTILINE):
             return None
+        if "alignat" in opening and (columns := re.compile(r"\{\d+\}").match(text, start, end.start())):
+            start = columns.end()
         return start, end.start(), end.end()
 
     def _inline(self, start: int) -> tuple[int, int, int] | None:
@@ -263,7 +264,7 @@ class _Ignores:
         for start, end in comments:
             first = text.rfind("\n", 0, start) + 1
             trailing = bool(text[first:start].strip(" \t>"))
-            following = re.compile(r"\s*[^\n]*").match(text, start if trailing else end)
+            following = re.compile(r"[^\n]*" if trailing else r"\s*[^\n]*").match(text, end)
             assert following
             self.lines.append((first if trailing else start, following.end(), trailing))
         self.waiting = 0

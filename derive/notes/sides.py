@@ -21,7 +21,7 @@ _OTHERS = (
     ("derivative", Reading(sums="side", operators="side", slash="beside")),
     ("div", Reading(sums="index", slash="under")),
 )
-_RANDOM = re.compile(r"(\\mathrm\{)?([Vv]ar|[Cc]ov|[Cc]orr?|Pr|E|V|P|p|se|SE|[Bb]ias)\}?|\\mathcal\{[NO]\}|[NOo]")
+_RANDOM = re.compile(r"(\\mathrm\{)?([Vv]ar|[Cc]ov|[Cc]orr?|Pr|V|P|p|se|SE|[Bb]ias)\}?|\\mathcal\{[NO]\}|[NOo]")
 CONSTANTS = frozenset(("n", "m", "N", "I", r"\pi", *"ijkl"))
 """Names that may stand on one side only, though nothing defines them."""
 
@@ -58,6 +58,17 @@ def names_in(node: Node) -> Counter[str]:
     return found
 
 
+def _nesting(node: Node) -> int:
+    return (node.kind == "sum") + max(map(_nesting, node.args), default=0)
+
+
+def _from_one(node: Node) -> Node:
+    args = [_from_one(arg) for arg in node.args]
+    if node.kind == "sum" and node.text == "i" and args[1].text == "0" and args[2].kind == "name":
+        args[1] = Node("num", node.at, "1")
+    return node.having(*args) if args else node
+
+
 class Side:
     def __init__(self, excerpt: Excerpt) -> None:
         self.excerpt = excerpt
@@ -88,7 +99,16 @@ class Side:
     def forms(self) -> tuple[Node, ...]:
         """Each reasonable reading, the likeliest first."""
         others = [_parsed(self.text, reading) for kinds, reading in _OTHERS if self.kinds & set(kinds.split())]
-        return tuple(dict.fromkeys([self.node, *[unbracketed(node) for node in others if isinstance(node, Node)]]))
+        # A sum may run on past a + sign, but not through another sum.
+        forms = [
+            unbracketed(node) for node in others if isinstance(node, Node) and _nesting(node) <= _nesting(self.node)
+        ]
+        return tuple(dict.fromkeys([self.node, *forms, *([_from_one(self.node)] if self.counts_from_zero else [])]))
+
+    @cached_property
+    def counts_from_zero(self) -> bool:
+        """Whether it has a sum from 0 to n, which some authors write for n points."""
+        return "sum" in self.kinds and _from_one(self.node) != self.node
 
     @cached_property
     def names(self) -> Counter[str]:
@@ -103,12 +123,32 @@ class Side:
     def is_numeric(self) -> bool:
         return not self.problem and not self.names.keys() - {r"\pi"} and "dots" not in self.kinds
 
+    @property
+    def is_derivative(self) -> bool:
+        return self.node.kind == "derivative" or (
+            self.node.kind == "call"
+            and self.node.args[0].kind == "prime"
+            and self.node.args[0].args[0].text not in "XA"
+        )
+
     @cached_property
     def is_random(self) -> bool:
         """Whether it seems to hold an expectation, a variance or a probability."""
-        calls = [part for part in self.node.walk() if part.kind == "call"]
+        calls = [part.args for part in self.node.walk() if part.kind == "call"]
         return any(
-            _RANDOM.fullmatch(call.args[0].text)
-            and (call.args[0].text != "E" or call.args[1].text == "[" or call.args[0].font)
-            for call in calls
+            _RANDOM.fullmatch(name.text) or name.font == "mathbb" or (name.text == "E" and bracket.text == "[")
+            for name, bracket in calls
         )
+
+    @cached_property
+    def is_inexact(self) -> bool:
+        """Whether it may mean something else than it says: rounded numbers, random variables, brackets not shown."""
+        for part in self.node.walk():
+            if part.kind == "num" and not part.text.isdigit() and part.text not in ("0.5", ".5"):
+                return True
+            hidden = [arg for arg in part.args if (arg.kind, arg.text) == ("group", "{")]
+            if part.kind in ("pow", "transpose") and (part.args[0].kind == "sum" or part.args[0] in hidden):
+                return True
+            if part.kind in ("mul", "neg") and any(arg.args[0].kind in ("add", "neg") for arg in hidden):
+                return True
+        return self.is_random

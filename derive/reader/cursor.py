@@ -71,10 +71,12 @@ class Cursor:
         if token.kind == "number" and one_digit and len(token.text) > 1:
             self.tokens[self.position] = token._replace(text=token.text[1:], at=token.at + 1)
             return [token._replace(text=token.text[0])]
-        self.take()
-        if token.kind in ("hat", "bar", "tilde") and self.next.kind in ("letter", "{"):
-            return [token, *self.argument()]
-        return [token]
+        accents = []
+        while self.next.kind in ("hat", "bar", "tilde"):
+            accents.append(self.take())
+        if accents and self.next.kind == "{":
+            return [*accents, self.next, *self.enclosed("{", "}"), self.tokens[self.position - 1]]
+        return [*accents, self.take()]
 
 
 def unbraced(tokens: list[Token]) -> list[Token]:

@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, cast
 
 from derive import terms as t
-from derive.errors import TooLarge
+from derive.errors import InputError, TooLarge
 from derive.reader.inference import infer
 from derive.reader.meaning import Meaning
 from derive.reader.problem import Key, Problem, key_of
@@ -63,6 +63,7 @@ def read(
     problem.subjects = [each for part in parts for each in (part if isinstance(part, list) else [part])] + unknowns
     problem.definitions.update({definition.name: definition for definition in setting.extra})
     _limit_depth(problem.definitions)
+    _refuse_hidden_indices(problem)
     trial = infer(problem)
     shaping = Shaping(trial, roles)
     context = Context(
@@ -88,6 +89,15 @@ def _needs(definitions: dict[str, t.Definition]) -> dict[str, set[str]]:
         name: (_names_in(d.body) - {s.name for s in d.head.free if isinstance(d.head, t.Apply)}) & definitions.keys()
         for name, d in definitions.items()
     }
+
+
+def _refuse_hidden_indices(problem: Problem) -> None:
+    """After r := y_i − w x_i, the sum Σ_i r could mean two things."""
+    for name, definition in problem.definitions.items():
+        indices = {index for part in definition.body.walk() if isinstance(part, t.Entry) for index in part.indices}
+        for index in (indices & definition.body.free) - definition.head.free:
+            if any(isinstance(p, t.Sum) and p.index == index and definition.head in p.body.free for p in problem.parts):
+                raise InputError(f"{name} depends on the index {index} but does not show it: write {name}_{index}")
 
 
 def _limit_depth(definitions: dict[str, t.Definition]) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from derive.reader import spellings as table
-from derive.reader.syntax import MAX_DIGITS, MAX_LENGTH, Unreadable
+from derive.reader.syntax import MAX_DIGITS, MAX_LENGTH, MAX_NESTING, Unreadable
 
 TOUCHING, BLANK, THIN, WIDE = range(4)
 _PIECE = re.compile(
@@ -139,6 +139,8 @@ class _Tokenizer:
                 self.at = space.end()
 
     def open_brace(self, labelled: bool = False) -> None:
+        if len(self.braces) > MAX_NESTING:
+            raise Unreadable(f"the formula is nested more than {MAX_NESTING} deep", self.start)
         # The braces of a font do not group: \mathbf{y - Xw} is as if they were not there, unless a script follows.
         shown = not self.next_font or bool(self.tokens and self.tokens[-1].kind in _TAKES_ARGUMENT)
         shown = shown or bool(_SCRIPT_FOLLOWS.match(self.source, closing_brace(self.source, self.start) + 1))

@@ -1,0 +1,78 @@
+"""One sign of a chain with its two sides, and what their place and their form say about the author's intent."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.notes.chains import Chain
+from derive.notes.scanner import Formula
+from derive.notes.sides import Side, names_in
+from derive.notes.sources import Place
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Side
+    sign: str
+    right: Side
+    formula: Formula
+    place: Place
+    first: bool
+    zeroed: bool
+    """Whether the chain has a side that is 0."""
+    differentiates: bool
+    """Whether the chain starts with a derivative."""
+    doubtful: bool
+    """Whether the sides may be other than those found."""
+    left_is_sound: bool
+    """Whether the link before this one holds."""
+
+    @staticmethod
+    def of(chain: Chain, k: int, left_is_sound: bool) -> Link:
+        sides, (sign, mark) = chain.sides, chain.signs[k]
+        return Link(
+            sides[k],
+            sign,
+            sides[k + 1],
+            chain.formulas[k],
+            mark.place(),
+            first=k == 0,
+            zeroed=chain.zeroed,
+            differentiates=sides[0].is_derivative,
+            doubtful=k in chain.doubts,
+            left_is_sound=left_is_sound,
+        )
+
+    @property
+    def role(self) -> str:
+        return "arithmetic" if self.left.is_numeric and self.right.is_numeric else "equation" if self.first else "step"
+
+    @property
+    def is_step(self) -> bool:
+        """Whether it is meant as an identity."""
+        return not self.first or self.has_derivative or self.differentiates
+
+    @cached_property
+    def can_be_wrong(self) -> bool:
+        sides = self.left, self.right
+        if any(side.counts_from_zero for side in sides) and "bar" in self.kinds:
+            return False
+        return self.sign == "=" and not self.doubtful and not any(side.is_inexact for side in sides)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.left.names.keys() | self.right.names.keys())
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return self.left.kinds | self.right.kinds
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        parts = [part for side in (self.left, self.right) for part in side.node.walk()]
+        return frozenset(name for part in parts if part.kind == "derivative" for name in names_in(part.args[1]))
+
+    @property
+    def has_derivative(self) -> bool:
+        return "derivative" in self.kinds
