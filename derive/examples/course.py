@@ -55,13 +55,16 @@ def _outliers(derivation: Derivation) -> Derivation:
     ends = x[[0, -1]]
     layers = (
         Series("points", plots.paired(x[~moved], y[~moved])),
-        Series("points", plots.paired(x[moved], y[moved]), phrase("course.outliers.outliers"), 2),
+        Series("points", plots.paired(x[moved], y[moved]), accent=2, marks=("", phrase("course.outliers.outliers"))),
         Series("line", plots.paired(ends, np.polyval(clean, ends)), phrase("course.outliers.fit-without"), 1),
         Series(
             "line", plots.paired(ends, np.polyval(spoilt, ends)), phrase("course.outliers.fit-with"), 2, dashed=True
         ),
     )
-    page.write(Figure("two-fits", phrase("course.outliers.caption"), (Panel(layers, Sym("x"), Sym("y")),)))
+    whole = Panel(layers, Sym("x"), Sym("y"), phrase("course.outliers.whole"))
+    unlabelled = tuple(replace(layer, label=None, marks=()) for layer in layers)
+    close = Panel(unlabelled, Sym("x"), Sym("y"), phrase("course.outliers.close"), (-1, 25), (0, 10))
+    page.write(Figure("two-fits", phrase("course.outliers.caption"), (whole, close)))
     return derivation.followed_by(page.done())
 
 

@@ -133,7 +133,9 @@ def _derivatives(page: Page, land: Landscape, inputs: Inputs) -> None:
     if derivation.hessian is not None:
         second = _checked(derivation, "Hessian", land.gradient, land.hessian, point)
         pairs = list(combinations_with_replacement(range(len(names)), 2))
-        if len(rows) + len(pairs) <= _MOST_ROWS - 3:
+        if len(rows) + len(pairs) <= (
+            _MOST_ROWS if derivation.kind in ("hessian", "newton-minimum") else _MOST_ROWS - 3
+        ):
             rows += [(land.rate(name, names[j], names[k]), *second[j * len(names) + k]) for j, k in pairs]
     if derivation.update is not None:
         rows += _update(land, first, second)

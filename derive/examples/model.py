@@ -79,8 +79,12 @@ def fit_figure(inputs: Inputs, sample: Sample, names: Sequence[str]) -> list[Fig
     curve = t.substitute(model, {symbol: literal(answers.numbers(symbol)) for symbol in model.free - {x}})
     function = compile_function(curve)
     data = [sample.values[column].astype(np.float64).ravel() for column in inputs.columns[:2]]
+    # A line through the origin is drawn from there, unless that would squeeze the points together.
+    from_origin = is_line(inputs, sample) and not function(0) and np.abs(data[0]).min() <= np.ptp(data[0])
     try:
-        panel = plots.fit_panel(data[0], data[1], function, names or (x, y), phrase("plot.fit"))
+        panel = plots.fit_panel(
+            data[0], data[1], function, names or (x, y), phrase("plot.fit"), [0] if from_origin else []
+        )
     except ValueError:  # The model has no value somewhere between the points.
         return []
     return [

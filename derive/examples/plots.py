@@ -28,9 +28,16 @@ def span(values: Any, margin: float) -> Point:
     return low - room, high + room
 
 
-def fit_panel(x: Floats, y: Floats, model: Callable[[Floats], Floats], names: Sequence[Value], label: Value) -> Panel:
-    """The data, the fitted curve, and a segment for each residual."""
-    across = np.linspace(x.min(), x.max(), 200)
+def fit_panel(
+    x: Floats,
+    y: Floats,
+    model: Callable[[Floats], Floats],
+    names: Sequence[Value],
+    label: Value,
+    reach: Sequence[float] = (),
+) -> Panel:
+    """The data, the fitted curve, and a segment for each residual. The curve also passes over each x in `reach`."""
+    across = np.linspace(min([x.min(), *reach]), max([x.max(), *reach]), 200)
     layers = [
         Series("points", paired(x, y), phrase("plot.data")),
         Series("line", paired(across, model(across)), label, 1),
@@ -64,7 +71,7 @@ def tangents(land: Landscape, trace: Trace) -> Figure:
     function = land.value if is_root else land.gradient
     xs = np.ravel(trace.iterates[: _TANGENTS + 1])
     # An iterate that is far off would squeeze the others into one spot.
-    xs = xs[: max(2, int(np.cumprod(np.abs(xs - xs[0]) <= 12 * abs(xs[1] - xs[0])).sum()))]
+    xs = xs[: max(2, int(np.cumprod(np.abs(xs - xs[0]) <= 4 * abs(xs[1] - xs[0])).sum()))]
     ys = np.array([_or_nothing(function, [x]) for x in xs])
     x_limits = span(xs, 0.3)
     curve = _curve(function, x_limits)

@@ -40,7 +40,7 @@ def accompanied(
     if worked is None and derivation.kind == "minimum" and derivation.model is not None:
         with suppress(NoSample):
             worked = with_example(notes)
-    notes = (worked or notes).followed_by(*[each for each in (_code(function), checked) if each.blocks])
+    notes = (worked or notes).followed_by(*[each for each in (_code(derivation, function), checked) if each.blocks])
     if exercise is not None:
         with suppress(*tolerated):
             notes = notes.followed_by(*drawn_exercise(_inputs(derivation), exercise))
@@ -93,7 +93,7 @@ def _crosscheck(derivation: Derivation, function: Function | None) -> Section:
         return page.done()
 
 
-def _code(function: Function | None) -> Section:
+def _code(derivation: Derivation, function: Function | None) -> Section:
     page = Page("code.title")
     if function is not None:
         page.say("code.source")
@@ -101,7 +101,7 @@ def _code(function: Function | None) -> Section:
         # latexify is not there on every Python, and it refuses code that it would misprint.
         with suppress(InputError):
             latex = function.latex()
-            if latex.count("&=") <= _MOST_TYPESET:
+            if derivation.kind != "argument" and latex.count("&=") <= _MOST_TYPESET:
                 page.say("code.typeset")
                 page.write(Typeset(latex))
     return page.done()
