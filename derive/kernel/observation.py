@@ -27,7 +27,7 @@ def judge_observed(
 
     Code may refuse some points, such as a single datum, but neither most nor all those of some large enough shapes.
     """
-    by_shapes: dict[tuple[t.Shape, ...], list[Mapping[Sym, Term]]] = {}
+    by_shapes: dict[tuple[t.Shape, ...], list[dict[Sym, Term]]] = {}
     for values in examples([claim.right], context):
         by_shapes.setdefault(tuple(value.shape for value in values.values()), []).append(values)
     agreed, failures = 0, []
