@@ -9,7 +9,7 @@ from derive import terms as t
 from derive.codegen.code import Names
 from derive.codegen.indices import free_ranges
 from derive.errors import InputError
-from derive.terms import Dim, Sym, Term, python_name
+from derive.terms import Sym, Term, python_name
 from numeric import as_array
 
 
@@ -27,63 +27,60 @@ class Arguments:
         names = Names()
         self.names = {symbol: names.new(python_name(symbol.name)) for symbol in ordered}
         self.counts = frozenset(counts & symbols)
-        self.arrays = [symbol for symbol in ordered if symbol.shape != t.SCALAR]
-        self.measured: dict[Sym, tuple[Sym, int, int]] = {}
+        # Calls look their values up by name, as a string hashes much faster than a term.
+        named = {name: symbol for symbol, name in self.names.items()}
+        self.arrays = {name: sum(size != t.ONE for size in s.shape) for name, s in named.items() if s.shape != t.SCALAR}
+        """The number of axes of each."""
+        self.numbers = [name for name, symbol in named.items() if name not in self.arrays and symbol not in counts]
+        self.measured: dict[str, tuple[str, int, int]] = {}
         """For each size that an array shows: the array, the axis, and by how much its length exceeds the size."""
-        self._axes = {array: [size for size in array.shape if size != t.ONE] for array in self.arrays}
-        self._sizes = [
-            (array, axis, tuple(map(Sym, size.letters)), size.constant)
-            for array, sizes in self._axes.items()
-            for axis, size in enumerate(sizes)
-        ]
-        for array, axis, letters_here, constant in self._sizes:
-            if len(letters_here) == 1:
-                self.measured.setdefault(letters_here[0], (array, axis, constant))
-        self.parameters = {name: symbol for symbol, name in self.names.items() if symbol not in self.measured}
-        self.numbers = [symbol for symbol in ordered if symbol.shape == t.SCALAR and symbol not in self.counts]
+        self._lengths: list[tuple[str, int, list[str], int]] = []
+        for array in self.arrays:
+            for axis, size in enumerate(size for size in named[array].shape if size != t.ONE):
+                terms_of_size = [self.names[Sym(letter)] for letter in size.letters]
+                if len(terms_of_size) == 1 and terms_of_size[0] not in self.measured:
+                    self.measured[terms_of_size[0]] = (array, axis, size.constant)
+                else:
+                    self._lengths.append((array, axis, terms_of_size, size.constant))
+        self.parameters = {name: symbol for name, symbol in named.items() if name not in self.measured}
 
-    def bind(self, given: Mapping[str, object]) -> dict[Sym, Any]:
-        """A value for each symbol. Arrays keep their type, so that none is copied; NaN is not yet looked for."""
-        stated = {} if given.keys() == self.parameters.keys() else self._stated_sizes(given)
-        values: dict[Sym, Any] = {}
-        for name, symbol in self.parameters.items():
-            value = given[name]
-            if symbol in self._axes:
-                values[symbol] = _shaped(_real(value, name), name, self._axes[symbol])
+    def bind(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """A value for each name. Arrays keep their type, so that none is copied, and are not yet searched for NaN."""
+        if given.keys() != self.parameters.keys():
+            self._require_names(given)
+        values: dict[str, Any] = {}
+        for name, value in given.items():
+            if axes := self.arrays.get(name):
+                is_ready = type(value) is np.ndarray and value.ndim == axes and value.dtype.kind in "iuf" and value.size
+                values[name] = value if is_ready else _shaped(_real(value, name), name, axes)
             else:
-                values[symbol] = _whole(value, name) if symbol in self.counts else as_array(value, name)[()]
-        for size, (array, axis, constant) in self.measured.items():
-            values[size] = values[array].shape[axis] - constant
-            if stated.get(size, values[size]) != values[size]:
-                raise InputError(
-                    f"{self.names[size]} is given as {stated[size]}, but {self._length(values, array, axis)}"
-                )
-        for array, axis, letters, length in self._sizes:
-            for letter in letters:
-                length += values[letter]
+                values[name] = as_array(value, name)[()] if name in self.numbers else _whole(value, name)
+        for size, (array, axis, excess) in self.measured.items():
+            length = values[array].shape[axis] - excess
+            if values.setdefault(size, length) != length:
+                raise InputError(f"{size} is given as {values[size]}, but {_length(values, array, axis)}")
+        for array, axis, sizes, length in self._lengths:
+            for size in sizes:
+                length += values[size]
             if values[array].shape[axis] != length:
-                causes = [self._length(values, *self.measured[each][:2]) for each in letters if each in self.measured]
+                causes = [_length(values, *self.measured[size][:2]) for size in sizes if size in self.measured]
                 expected = f"it must have {length}" + (f", as {' and '.join(causes)}" if causes else "")
-                raise InputError(f"unequal lengths: {self._length(values, array, axis)}, but {expected}")
+                raise InputError(f"unequal lengths: {_length(values, array, axis)}, but {expected}")
         return values
 
-    def _stated_sizes(self, given: Mapping[str, object]) -> dict[Sym, int]:
-        sizes = {self.names[size]: size for size in self.measured}
-        missing = [name for name in self.parameters if name not in given]
-        unknown = [name for name in given if name not in self.parameters and name not in sizes]
-        faults = [
-            f"{kind} {', '.join(names)}"
-            for kind, names in (("missing", missing), ("unknown argument", unknown))
-            if names
-        ]
-        if faults:
-            raise InputError(f"{'; '.join(faults)}: the function takes {', '.join(self.parameters) or 'no arguments'}")
-        return {sizes[name]: _whole(value, name) for name, value in given.items() if name in sizes}
+    def _require_names(self, given: Mapping[str, object]) -> None:
+        faults = {
+            "missing": [name for name in self.parameters if name not in given],
+            "unknown argument": [name for name in given if name not in self.parameters and name not in self.measured],
+        }
+        if found := "; ".join(f"{kind} {', '.join(names)}" for kind, names in faults.items() if names):
+            raise InputError(f"{found}: the function takes {', '.join(self.parameters) or 'no arguments'}")
 
-    def _length(self, values: Mapping[Sym, Any], array: Sym, axis: int) -> str:
-        length = values[array].shape[axis]
-        unit = "value" if values[array].ndim == 1 else ("row", "column")[axis]
-        return f"{self.names[array]} has {length} {unit}{'s' * (length != 1)}"
+
+def _length(values: Mapping[str, Any], array: str, axis: int) -> str:
+    length = values[array].shape[axis]
+    unit = "value" if values[array].ndim == 1 else ("row", "column")[axis]
+    return f"{array} has {length} {unit}{'s' * (length != 1)}"
 
 
 def _whole_parts(term: Term) -> tuple[Term, ...]:
@@ -116,15 +113,15 @@ def _whole(value: object, name: str) -> int:
     return int(number)
 
 
-def _shaped(array: Any, name: str, sizes: Sequence[Dim]) -> Any:
+def _shaped(array: Any, name: str, axes: int) -> Any:
     """A single column is a vector, and a vector or a number is a matrix of one column."""
-    if array.ndim == len(sizes):
+    if array.ndim == axes:
         return array
-    if len(sizes) == 2 and array.ndim < 2:
+    if axes == 2 and array.ndim < 2:
         return array.reshape(-1, 1)
     if array.ndim == 2 and 1 in array.shape:
         return array.reshape(-1)
     found = f"has shape {array.shape}" if array.ndim else "is a single number"
     raise InputError(
-        f"{name} {found}; it must be {'a matrix' if len(sizes) == 2 else 'a vector, with one value for each point'}"
+        f"{name} {found}; it must be {'a matrix' if axes == 2 else 'a vector, with one value for each point'}"
     )

@@ -38,7 +38,7 @@ class Names:
     """Hands out distinct ASCII identifiers that hide nothing which the code uses."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
-        self.taken = {"np", "len", "max", "float", "int", *taken}
+        self.taken = {"np", "len", "max", "abs", "float", *taken}
 
     def new(self, wish: str) -> str:
         name = wish if wish.isascii() and wish.isidentifier() and not wish.startswith("_") else "v"

@@ -1,5 +1,7 @@
 """From formulas and their declarations to a callable with readable source."""
 
+import ast
+import builtins
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -17,6 +19,9 @@ from derive.codegen.exponentials import stabilised
 from derive.codegen.indices import free_ranges, renumbered
 from derive.codegen.polynomials import factored
 from derive.codegen.program import Program
+from derive.codegen.reading.arrays import argument
+from derive.codegen.reading.source import Unsupported, parsed
+from derive.codegen.typesetting import Latex, Page, laid_out, slot
 from derive.errors import InputError
 from derive.kernel import normal, unfold
 from derive.reader import Given, read_formula
@@ -59,18 +64,14 @@ class Function:
         values = self._arguments.bind(given)
         varied = [number for number in self._arguments.numbers if values[number].ndim]
         outputs = self._over_grid(values, varied) if varied else self._program(values)
-        outputs = [
-            float(output) if isinstance(output, float) or not np.ndim(output) else np.array(output)
-            for output in outputs
-        ]
-        return self._record._make(outputs) if self._record else outputs[0]
+        return self._record(*map(_detached, outputs)) if self._record else _detached(outputs[0])
 
-    def _over_grid(self, values: dict[Sym, Any], varied: Sequence[Sym]) -> Sequence[Any]:
+    def _over_grid(self, values: dict[str, Any], varied: Sequence[str]) -> Sequence[Any]:
         """Arrays given for numbers are broadcast together, and their axes lead in each result."""
         try:
             grids = np.broadcast_arrays(*[values[number] for number in varied])
         except ValueError:
-            shapes = ", ".join(f"{self._arguments.names[number]} has shape {values[number].shape}" for number in varied)
+            shapes = ", ".join(f"{number} has shape {values[number].shape}" for number in varied)
             raise InputError(f"unequal lengths: {shapes}") from None
         shape = grids[0].shape
         if self._is_entrywise:
@@ -84,23 +85,47 @@ class Function:
         """Plain NumPy code, with its import, that runs when pasted. Several results come as a tuple."""
         arguments = self._arguments
         variables = {symbol: sympy.Symbol(name) for name, symbol in arguments.parameters.items()}
-        for size, (array, axis, excess) in arguments.measured.items():
+        sizes = {symbol: name for symbol, name in arguments.names.items() if name in arguments.measured}
+        for size, name in sizes.items():
+            array, axis, excess = arguments.measured[name]
             length = "{}.shape[1]" if axis else "len({})"
             variables[size] = code(
-                f"{length} {'-' if excess > 0 else '+'} {abs(excess)}" if excess else length, variables[array]
+                f"{length} {'-' if excess > 0 else '+'} {abs(excess)}" if excess else length, sympy.Symbol(array)
             )
         emitter = Emitter(variables, arguments.counts, typed=False)
         outputs = [emitter.array(stabilised(result)) for result in self._results]
-        names = {variables[size]: arguments.names[size] for size in arguments.measured}
+        names = {variables[size]: name for size, name in sizes.items()}
         for term, name in self._names.items():
-            if term.free - free_ranges(term).keys() <= variables.keys() and _is_computable(term):
+            if (
+                term.free - free_ranges(term).keys() <= variables.keys()
+                and _is_computable(term)
+                and name not in arguments.parameters
+            ):
                 names.setdefault(emitter.array(stabilised(term)), name)
+
         result = outputs[0] if len(outputs) == 1 else listed(outputs, "%s")
-        floats = [name for name, symbol in arguments.parameters.items() if symbol not in arguments.counts]
-        return source_of(self.__name__, list(arguments.parameters), floats, result, names)
+        return source_of(self.__name__, list(arguments.parameters), list(arguments.arrays), result, names)
+
+    def latex(self) -> Latex:
+        """The source as mathematics, through latexify-py. Code that has no such reading is shown by its formula."""
+        symbols = self._arguments.parameters
+        definition = ast.parse(self.source).body[-1]
+        assert isinstance(definition, ast.FunctionDef)
+        try:
+            source = parsed(definition, {"np": np, **vars(builtins)}, {})
+            return Page(source, {name: argument(symbol) for name, symbol in symbols.items()}).latex()
+        except Unsupported:
+            slots = [slot(at) for at in range(len(self._results))]
+            ending = ast.Return(ast.Tuple(slots) if len(slots) > 1 else slots[0])
+            return laid_out(self.__name__, list(symbols.values()), [], ending, self._results)
 
     def __repr__(self) -> str:
         return self.source[self.source.index("def ") :].rstrip()
+
+
+def _detached(value: Any) -> Any:
+    """A plain float, or an array that is not the caller's own."""
+    return float(value) if isinstance(value, float) or not np.ndim(value) else np.array(value)
 
 
 def function(formula: object, given: Given = ()) -> Function:

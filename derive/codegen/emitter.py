@@ -3,11 +3,14 @@
 The term has no definitions or derivatives left in it, and its sums are taken as they stand.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
+from typing import Any
+
+import sympy
 
 from derive import terms as t
-from derive.codegen.code import Code, code, listed
+from derive.codegen.code import Code, code, lambdified, listed
 from derive.codegen.exponentials import exponent_of
 from derive.codegen.indices import Scope, axes, collected, entered, free_ranges, gap, linear, reach
 from derive.codegen.tensors import COLUMN, ROW, Tensor, contracted, entrywise, product, summed
@@ -31,6 +34,15 @@ class Emitter:
         self.domains: dict[Code, Relation] = {}
         self.bounds: dict[Relation, None] = {}
         self._done: dict[Hashable, Tensor] = {}
+
+    @staticmethod
+    def numbered(symbols: Sequence[Sym], counts: frozenset[Sym] = frozenset()) -> "Emitter":
+        """For code that is run and never shown."""
+        return Emitter({symbol: sympy.Symbol(f"a{at}") for at, symbol in enumerate(symbols)}, counts, typed=True)
+
+    def function(self, outputs: Sequence[Code]) -> Callable[..., tuple[Any, ...]]:
+        """It takes `np`, and then a value for each variable."""
+        return lambdified([variable.name for variable in self.variables.values()], outputs)
 
     def array(self, term: Term, scope: Scope | None = None) -> Code:
         """The term's value, with an axis for each free index before its own."""

@@ -38,27 +38,26 @@ TESTS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def holds(relation: Relation, left: Any, right: Any) -> bool:
-    outcome = TESTS[relation.sign](left, right)
-    if not isinstance(outcome, np.ndarray):
-        return bool(outcome)
-    if relation.sign == "≠" and relation.left.shape != t.SCALAR:
-        return bool(outcome.any())
-    return bool(outcome.all())
+    """False only if it is seen to fail, which it is not where a side has overflowed."""
+    if isinstance(left, float) and isinstance(right, float) and TESTS[relation.sign](left, right):
+        return True
+    if not (np.isfinite(left).all() and np.isfinite(right).all()):
+        return True
+    somewhere = relation.sign == "≠" and relation.left.shape != t.SCALAR
+    return bool((np.any if somewhere else np.all)(TESTS[relation.sign](left, right)))
 
 
 def broken(
-    relation: Relation, values: Mapping[Sym, Any], names: Mapping[Sym, str], left: Any = 0, right: Any = 0
+    relation: Relation, values: Mapping[str, Any], names: Mapping[Sym, str], left: Any = 0, right: Any = 0
 ) -> InputError:
     """The error for a relation that fails, in terms of the data where the cause shows there."""
-    data = [symbol for symbol in names if symbol in relation.left.free and np.ndim(values[symbol]) == 1]
+    data = [name for symbol, name in names.items() if symbol in relation.left.free and np.ndim(values[name]) == 1]
     has_sum = any(isinstance(part, t.Binder) for part in relation.left.walk())
-    level = [symbol for symbol in data if has_sum and np.ptp(values[symbol]) <= 1e-15 * abs(float(values[symbol][0]))]
+    level = [name for name in data if has_sum and _is_level(values[name])]
     if level and len(values[level[0]]) == 1:
         cause = "at least two points are needed"
     elif level:
-        cause = " and ".join(
-            f"all {names[symbol]} are {'equal' if values[symbol][0] else 'equal to 0'}" for symbol in level
-        )
+        cause = " and ".join(f"all {name} are {'equal' if values[name][0] else 'equal to 0'}" for name in level)
     elif isinstance(relation.left, t.Call) and relation.left.name == "det":
         return InputError(f"{relation.left.arg} is singular{_dependence(left)}")
     elif relation.sign in "≻⪰":
@@ -66,10 +65,15 @@ def broken(
     elif np.ndim(left) and (places := np.argwhere(~TESTS[relation.sign](left, right))).size:
         cause = f"{relation.left} is {left[tuple(places[0])]:g} at position {', '.join(map(str, places[0]))}"
     elif has_sum and relation.sign == "≠":
-        cause = f"the data in {', '.join(names[symbol] for symbol in data)} does not determine the result"
+        cause = f"the data in {', '.join(data)} does not determine the result"
     else:
         cause = f"{relation.left} is {np.ravel(left)[0]:g}"
     return InputError(f"{cause}, but the formula needs {relation}")
+
+
+def _is_level(data: Any) -> bool:
+    rounding = 16 * np.finfo(data.dtype).eps * abs(data[0]) if data.dtype.kind == "f" else 0
+    return bool(data.min() >= data.max() - rounding)
 
 
 def _dependence(matrix: Any) -> str:

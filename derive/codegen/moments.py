@@ -2,19 +2,19 @@
 
 Each such sum is a combination of moments, which one pass over the data gives. The moments come with their errors and
 the rest is done in ball arithmetic, so it shows when a result has fewer than 13 digits; the moments are then summed
-again, exactly. A part that is no polynomial, such as sin x_i, is rounded to float64 and from then on counts as data.
+again, more closely or exactly. A part that is no polynomial, such as sin x_i, is rounded to float64 and from then on
+counts as data.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from math import nan
 from typing import Any
 
-import sympy
 from flint import arb, ctx
 
 from derive import terms as t
 from derive.codegen.backends import BALLS, EXACT_BITS, is_rounding
-from derive.codegen.code import lambdified
 from derive.codegen.emitter import Emitter
 from derive.codegen.exponentials import stabilised
 from derive.codegen.indices import free_ranges
@@ -60,8 +60,8 @@ class _Table:
 class Moments:
     """`rest` is the given terms with a symbol of `lifted` in place of each number that `values` computes."""
 
-    def __init__(self, terms: Sequence[Term], numbers: frozenset[Sym]) -> None:
-        self._numbers = numbers
+    def __init__(self, terms: Sequence[Term], names: Mapping[Sym, str]) -> None:
+        self._numbers = frozenset(symbol for symbol in names if symbol.shape == t.SCALAR)
         self._tables: dict[Term, _Table] = {}
         self._cells: dict[Sym, Sym] = {}
         self._rewritten: dict[Term, Term | None] = {}
@@ -77,34 +77,47 @@ class Moments:
         self.rest = [self._lift(term, frozenset(free_ranges(term))) for term in terms]
         self.lifted = list(self._found.values())
         tables = [table for table in self._tables.values() if table.moments]
-        self._summations = [(_summation(table), [self._cells[cell] for cell in table.data()]) for table in tables]
-        self._given = sorted(numbers & frozenset().union(*[term.free for term in self._found]), key=lambda s: s.name)
-        self._symbols = [*self._given, *[symbol for table in tables for symbol in table.symbols()]]
+        self._summations = [
+            (_summation(table), [names[self._cells[cell]] for cell in table.data()]) for table in tables
+        ]
+        given = [
+            symbol for symbol in names if symbol in self._numbers and any(symbol in term.free for term in self._found)
+        ]
+        self._given = [names[symbol] for symbol in given]
+        self._symbols = [*given, *[symbol for table in tables for symbol in table.symbols()]]
         self._values = _compiled(self._symbols, [self._rewritten[term] or term for term in self._found])
-        self.summed = {self._cells[atom] for table in tables for atom in table.centred if isinstance(atom, Sym)}
+        self.summed = {names[self._cells[atom]] for table in tables for atom in table.centred if isinstance(atom, Sym)}
         """The data that is summed as it is, in which a NaN or an infinity is sure to show."""
 
-    def values(self, given: Mapping[Sym, Any]) -> list[float]:
+    def values(self, given: Mapping[str, Any]) -> list[float]:
         """NaN for a value that there is not. Raises `Vanishes` if a divisor is 0 to within the rounding of the data."""
-        data = [(summation, [given[symbol] for symbol in symbols]) for summation, symbols in self._summations]
-        numbers = [arb(given[symbol]) for symbol in self._given]
-        with ctx.workprec(_WORKING_BITS):
-            values = self._values(BALLS, *numbers, *[ball for each, arrays in data for ball in each.estimated(arrays)])
-        bits = min([value.rel_accuracy_bits() for value in values])
-        if bits < _TRUSTED_BITS:
-            with ctx.workprec(EXACT_BITS):
-                exact = [ball for each, arrays in data for ball in each.exact(arrays)]
-                values = self._values(BALLS, *numbers, *exact)
-                if bits < _TRUSTED_BITS // 4 and self._divisors:
-                    jiggled = [ball for each, arrays in data for ball in each.exact(arrays, jiggle=True)]
-                    self._require_divisors([*numbers, *exact], [*numbers, *jiggled])
-        return [float(value) if value.is_finite() else float("nan") for value in values]
+        bits = 0
+        for method in (Summation.estimated, Summation.refined):
+            with ctx.workprec(_WORKING_BITS):
+                values = self._values(BALLS, *self._inputs(given, method))
+            if (kept := min(map(arb.rel_accuracy_bits, values))) >= _TRUSTED_BITS:
+                return list(map(float, values))
+            bits = max(bits, kept)
+        with ctx.workprec(EXACT_BITS):
+            exact = self._inputs(given, Summation.exact)
+            if bits < _TRUSTED_BITS // 4 and self._divisors:
+                self._require_divisors(given, exact)
+            return [float(value) if value.is_finite() else nan for value in self._values(BALLS, *exact)]
+
+    def _inputs(
+        self, given: Mapping[str, Any], method: Callable[[Summation, Sequence[Any]], Sequence[arb]]
+    ) -> list[arb]:
+        balls = [arb(given[name]) for name in self._given]
+        for summation, names in self._summations:
+            balls += method(summation, [given[name] for name in names])
+        return balls
 
     @cached_property
     def _divisor_values(self) -> Callable[..., Any]:
         return _compiled(self._symbols, list(self._divisors.values()))
 
-    def _require_divisors(self, exact: list[arb], jiggled: list[arb]) -> None:
+    def _require_divisors(self, given: Mapping[str, Any], exact: list[arb]) -> None:
+        jiggled = self._inputs(given, partial(Summation.exact, jiggle=True))
         pairs = zip(self._divisor_values(BALLS, *exact), self._divisor_values(BALLS, *jiggled), strict=True)
         for divisor, pair in zip(self._divisors, pairs, strict=True):
             if is_rounding(*pair):
@@ -178,11 +191,11 @@ class Moments:
 
 
 def _summation(table: _Table) -> Summation:
-    columns = _compiled(table.data(), [stabilised(atom) for atom in table.centred])
-    return Summation(columns, list(table.centred.values()), list(table.moments))
+    emitter = Emitter.numbered(table.data())
+    columns = [emitter.array(stabilised(atom)) for atom in table.centred]
+    return Summation(list(emitter.variables.values()), columns, list(table.centred.values()), list(table.moments))
 
 
 def _compiled(symbols: Sequence[Sym], terms: Sequence[Term]) -> Callable[..., Any]:
-    variables = {symbol: sympy.Symbol(f"a{at}") for at, symbol in enumerate(symbols)}
-    emitter = Emitter(variables, frozenset(), typed=True)
-    return lambdified([variable.name for variable in variables.values()], [emitter.array(term) for term in terms])
+    emitter = Emitter.numbered(symbols)
+    return emitter.function([emitter.array(term) for term in terms])

@@ -11,19 +11,17 @@ from math import isfinite
 from typing import Any
 
 import numpy as np
-import sympy
 from flint import ctx
 
 from derive import terms as t
 from derive.codegen.arguments import Arguments
 from derive.codegen.backends import BALLS, EXACT_BITS, as_balls, floats, is_rounding, jiggled
-from derive.codegen.code import lambdified
 from derive.codegen.emitter import Emitter
 from derive.codegen.exponentials import stabilised
 from derive.codegen.guards import broken, holds
 from derive.codegen.moments import Moments, Vanishes
 from derive.errors import InputError
-from derive.terms import Relation, Sym, Term
+from derive.terms import Relation, Term
 from numeric import require_finite
 
 SMALL = 10**4
@@ -43,73 +41,80 @@ class Program:
         matrices += [t.sub(guard.left, guard.right) for guard in guards if guard.sign == "≻"]
         parts = {part for result in results for part in result.walk()}
         inverses = [t.inverse(matrix) for matrix in matrices if t.inverse(matrix) not in parts]
-        self._guards = [guard for guard in guards if not _is_invertibility(guard)]
+        # A result that divides by a sum has no value without its condition, which so needs no test of its own.
+        divisors = [part.bottom for part in parts if isinstance(part, t.Div) and isinstance(part.bottom, t.Sum)]
+        implied = {Relation(divisor, "≠", t.NOUGHT) for divisor in divisors}
+        self._guards = [
+            guard for guard in dict.fromkeys(guards) if not _is_invertibility(guard) and guard not in implied
+        ]
         self._terms = [*results, *[side for guard in self._guards for side in (guard.left, guard.right)], *inverses]
-        numbers = frozenset(symbol for symbol in arguments.names if symbol.shape == t.SCALAR)
-        self._moments = Moments(self._terms, numbers)
+        self._moments = Moments(self._terms, arguments.names)
         used = frozenset().union(*[term.free for term in self._moments.rest])
-        self._inputs = [symbol for symbol in arguments.names if symbol in used or symbol in arguments.counts]
-        self._converted = [array for array in arguments.arrays if array in used]
-        self._unchecked = [array for array in arguments.arrays if array in used or array not in self._moments.summed]
-        emitter, parameters = self._emitter([*self._inputs, *self._moments.lifted])
-        self._rest = lambdified(parameters, [emitter.array(stabilised(term)) for term in self._moments.rest])
+        inputs = [symbol for symbol in arguments.names if symbol in used or symbol in arguments.counts]
+        self._inputs = [arguments.names[symbol] for symbol in inputs]
+        self._unchecked = [
+            name for name in arguments.arrays if name in self._inputs or name not in self._moments.summed
+        ]
+        emitter = Emitter.numbered([*inputs, *self._moments.lifted], arguments.counts)
+        self._rest = emitter.function([emitter.array(stabilised(term)) for term in self._moments.rest])
+        self._solves = any(map(_is_invertibility, emitter.domains.values()))
         self._bounds = list(emitter.bounds)
+        emitter = Emitter.numbered(inputs, arguments.counts)
         sides = [emitter.array(side) for bound in self._bounds for side in (bound.left, bound.right)]
-        self._bound_sides = lambdified(parameters[: len(self._inputs)], sides) if sides else None
+        self._bound_sides = emitter.function(sides) if sides else None
 
-    def __call__(self, values: Mapping[Sym, Any]) -> Sequence[Any]:
-        with np.errstate(all="ignore"):
-            self._require_finite(values, self._unchecked)
-            converted = {**values, **{array: np.asarray(values[array], float) for array in self._converted}}
-            inputs = [converted[symbol] for symbol in self._inputs]
-            if self._bound_sides:
-                self._require(self._bounds, self._bound_sides(np, *inputs), values)
-            try:
-                lifted = self._moments.values(values) if self._moments.lifted else ()
-                backend = _CAREFUL if self._size(values) <= SMALL else _HASTY
-                outputs: Sequence[Any] = self._rest(backend, *inputs, *map(np.float64, lifted))
-            except Vanishes as failure:
-                raise broken(failure.args[0], values, self.arguments.names) from None
-            except OverflowError:
-                outputs = [np.nan] * len(self._terms)
-            if not all(map(_is_finite, outputs)):
-                self._require_finite(values, self.arguments.arrays)
-                self._require(self._guards, outputs[self._count :], values)
-                outputs = self._in_balls(values)
+    @np.errstate(all="ignore")
+    def __call__(self, values: Mapping[str, Any]) -> Sequence[Any]:
+        for name in self._unchecked:
+            require_finite(values[name], name)
+        arrays = self.arguments.arrays
+        inputs = [np.asarray(values[name], float) if name in arrays else values[name] for name in self._inputs]
+        if self._bound_sides:
+            self._require(self._bounds, self._bound_sides(np, *inputs), values)
+        try:
+            if self._moments.lifted:
+                inputs += map(np.float64, self._moments.values(values))
+            backend = _CAREFUL if self._solves and self._size(values) <= SMALL else _HASTY
+            outputs: Sequence[Any] = self._rest(backend, *inputs)
+        except Vanishes as failure:
+            raise broken(failure.args[0], values, self.arguments.names) from None
+        except OverflowError:
+            outputs = [np.nan] * len(self._terms)
+        if not all(map(_is_finite, outputs)):
+            for name in arrays:
+                require_finite(values[name], name)
+            self._require(self._guards, outputs[self._count :], values)
+            outputs = self._in_balls(values)
+        if self._guards:
             self._require(self._guards, outputs[self._count :], values)
         return outputs[: self._count]
 
-    def _emitter(self, symbols: Sequence[Sym]) -> tuple[Emitter, list[str]]:
-        variables = {symbol: sympy.Symbol(f"a{at}") for at, symbol in enumerate(symbols)}
-        return Emitter(variables, self.arguments.counts, typed=True), [variable.name for variable in variables.values()]
+    def _size(self, values: Mapping[str, Any]) -> int:
+        return sum([values[name].size for name in (*self.arguments.arrays, *self.arguments.numbers)])
 
-    def _size(self, values: Mapping[Sym, Any]) -> int:
-        return sum([values[symbol].size for symbol in (*self.arguments.arrays, *self.arguments.numbers)])
-
-    def _require_finite(self, values: Mapping[Sym, Any], arrays: Sequence[Sym]) -> None:
-        for array in arrays:
-            require_finite(values[array], self.arguments.names[array])
-
-    def _require(self, guards: Sequence[Relation], sides: Sequence[Any], values: Mapping[Sym, Any]) -> None:
+    def _require(self, guards: Sequence[Relation], sides: Sequence[Any], values: Mapping[str, Any]) -> None:
         for guard, left, right in zip(guards, sides[::2], sides[1::2], strict=False):
-            if _is_finite(left) and _is_finite(right) and not holds(guard, left, right):
+            if not holds(guard, left, right):
                 raise broken(guard, values, self.arguments.names, left, right)
 
     @cached_property
     def _whole(self) -> tuple[Callable[..., Any], list[Relation]]:
         """A function for all the terms and then for each operand that has a domain, and those domains."""
-        emitter, parameters = self._emitter(list(self.arguments.names))
+        emitter = Emitter.numbered(list(self.arguments.names), self.arguments.counts)
         outputs = [emitter.array(stabilised(term)) for term in self._terms]
-        return lambdified(parameters, [*outputs, *emitter.domains]), list(emitter.domains.values())
+        return emitter.function([*outputs, *emitter.domains]), list(emitter.domains.values())
 
-    def _in_balls(self, values: Mapping[Sym, Any]) -> list[Any]:
+    def _in_balls(self, values: Mapping[str, Any]) -> list[Any]:
         (whole, domains), count, size = self._whole, len(self._terms), self._size(values)
 
         def run(backend: Any, convert: Callable[[Any, int], Any]) -> Any:
             counts = self.arguments.counts
             return whole(
                 backend,
-                *[values[s] if s in counts else convert(values[s], at) for at, s in enumerate(self.arguments.names)],
+                *[
+                    values[name] if symbol in counts else convert(values[name], at)
+                    for at, (symbol, name) in enumerate(self.arguments.names.items())
+                ],
             )
 
         if size > LARGE:
@@ -136,7 +141,7 @@ class Program:
         return rounded
 
     def _require_divisors(
-        self, domains: Sequence[Relation], exact: Any, shaken: Any, values: Mapping[Sym, Any]
+        self, domains: Sequence[Relation], exact: Any, shaken: Any, values: Mapping[str, Any]
     ) -> None:
         for domain, before, after in zip(domains, exact, shaken, strict=True):
             if _is_invertibility(domain):
@@ -144,7 +149,7 @@ class Program:
                 if any(is_rounding(*pair) for pair in pairs):
                     raise broken(domain, values, self.arguments.names, _rounded(before))
 
-    def _require_domains(self, domains: Sequence[Relation], operands: Sequence[Any], values: Mapping[Sym, Any]) -> None:
+    def _require_domains(self, domains: Sequence[Relation], operands: Sequence[Any], values: Mapping[str, Any]) -> None:
         for domain, operand in zip(domains, operands, strict=True):
             if not _is_invertibility(domain):
                 self._require([domain], [operand, 0.0], values)

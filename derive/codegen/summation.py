@@ -1,158 +1,192 @@
-"""Sums of products of columns, Σ u^a v^b …, in one pass over blocks: quickly with an error estimate, or exactly.
+"""Sums of products of columns, Σ u^a v^b …, in one pass over blocks: quickly, more closely, or exactly.
 
-Nothing as long as the data is ever allocated, so the arrays may be memory-mapped and of any real type.
+Nothing as long as the data is ever allocated, so the arrays may be memory-mapped and of any real type. The quick way
+is generated as straight-line code, because on a hundred points the loops that it saves would cost more than the sums.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from math import frexp, inf, isfinite, sqrt
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+import sympy
 from flint import arb
 
-from derive.codegen.backends import jiggled
+from derive.codegen import limbs
+from derive.codegen.backends import as_balls, jiggled
+from derive.codegen.code import Code, code, lambdified
+from derive.codegen.limbs import BLOCK
 from derive.codegen.polynomials import Monomial
 
-BLOCK = 2**13
-"""Small enough to stay in the cache, and for BLAS not to start threads."""
-_LIMB = 19
-"""Bits in a piece of a number, such that a block's worth of products of two pieces adds up exactly in float64."""
+_RUN = 2**9
+"""Long data is summed in runs of this length, since rounding errors pile up along a run and even out across runs."""
+_RUNS_AT_ONCE = 64
 _EPSILON = 2.0**-52
 _LEVEL = 2**8 * _EPSILON
 _UNDERFLOW = 1e-290
 _ONES = np.ones(BLOCK)
 _NAN = arb("nan")
-
-Limbs = tuple[int, list[Any]]
-"""An exponent e and arrays of whole numbers, largest first: the value is Σ_k limbs[k] · 2^(e − k·_LIMB)."""
+_NP = SimpleNamespace(**vars(np), ball=arb, root=math.sqrt)
 
 
 class Summation:
-    """`columns` gives each atom's values from blocks of the arrays. Those `centred` are measured from a centre.
+    """`columns` is the code of each atom in terms of the `data`. Those `centred` are measured from a centre.
 
     Each method returns the centres, and the sum of each monomial in the atoms less their centres, as balls.
     """
 
     def __init__(
-        self, columns: Callable[..., Sequence[Any]], centred: Sequence[bool], monomials: Sequence[Monomial]
+        self, data: Sequence[Code], columns: Sequence[Code], centred: Sequence[bool], monomials: Sequence[Monomial]
     ) -> None:
-        self.columns, self.centred = columns, centred
         halves = [(monomial[: len(monomial) // 2], monomial[len(monomial) // 2 :]) for monomial in monomials]
-        needed = {half[:length] for pair in halves for half in pair for length in range(2, len(half) + 1)}
-        rows = [(), *[(at,) for at in range(len(centred))], *sorted(needed)]
-        self.products = [(rows.index(row[:-1]), rows.index(row[-1:])) for row in sorted(needed)]
-        self.pairs = [(rows.index(left), rows.index(right)) for left, right in halves]
-        squares = sorted({(row, row) for pair in self.pairs for row in pair if row} - set(self.pairs))
-        self.dots = [*self.pairs, *squares]
-        self.square_of = {left: at for at, (left, right) in enumerate(self.dots) if left == right}
+        longer = sorted({half[:length] for pair in halves for half in pair for length in range(2, len(half) + 1)})
+        rows = [(), *[(at,) for at in range(len(columns))], *longer]
+        self._centred = centred
+        self._products = [(rows.index(row[:-1]), rows.index(row[-1:])) for row in longer]
+        self._pairs = [(rows.index(left), rows.index(right)) for left, right in halves]
+        # The length of each row sets the scale of its errors.
+        self._dots = list(dict.fromkeys([*self._pairs, *[(row, row) for row in range(1, len(rows))]]))
 
-    def estimated(self, arrays: Sequence[Any]) -> list[arb]:
+        ones, count = sympy.symbols("ones count")
+        names = [symbol.name for symbol in data]
+        self._columns = lambdified(names, columns)
+        columns = [column.xreplace({each: code("np.asarray({}, float)", each) for each in data}) for column in columns]
+        means = [code("float({}.dot({})) / len({})", ones, column, ones) for column in columns]
+        means = [mean if is_centred else code("0.0") for mean, is_centred in zip(means, centred, strict=True)]
+        centres = [sympy.Symbol(f"centre{at}") for at in range(len(columns))]
+        totals = [sympy.Symbol(f"total{at}") for at in range(len(self._dots))]
+        self._centres = lambdified(["ones", *names], means)
+        self._sums = lambdified(
+            ["ones", *names, *map(str, centres)], self._sum_code("np.vecdot({}, {}).sum()", ones, columns, centres)
+        )
+        self._balls = lambdified(["count", *map(str, (*centres, *totals))], self._ball_code(count, centres, totals))
+        self._at_once = lambdified(
+            ["count", "ones", *names],
+            self._ball_code(count, means, self._sum_code("float({}.dot({}))", ones, columns, means)),
+        )
+
+    def _sum_code(self, dot: str, ones: Code, columns: Sequence[Code], centres: Sequence[Code]) -> list[Code]:
+        rows = [ones]
+        for column, centre, is_centred in zip(columns, centres, self._centred, strict=True):
+            rows.append(code("np.subtract({}, {})", column, centre) if is_centred else column)
+        for left, right in self._products:
+            rows.append(code("{} * {}", rows[left], rows[right]))
+        return [code(dot, rows[left], rows[right]) for left, right in self._dots]
+
+    def _ball_code(self, count: Code, centres: Sequence[Code], totals: Sequence[Code]) -> list[Code]:
         """The radii are the size of rounding errors that behave as random ones do, not bounds on the worst case."""
-        count = len(arrays[0])
-        centres = self._centres(arrays)
-        totals: list[Any] = []
-        for block in _blocks(arrays):
-            rows = [_ONES[: len(block[0])]]
-            for column, centre in zip(self.columns(np, *map(_as_floats, block)), centres, strict=True):
-                rows.append(column - centre if centre else column)
-            for left, right in self.products:
-                rows.append(rows[left] * rows[right])
-            sums = [float(rows[left].dot(rows[right])) for left, right in self.dots]
-            totals = [arb(total) + part for total, part in zip(totals, sums, strict=True)] if totals else sums
-        lengths = {row: sqrt(float(totals[at])) for row, at in self.square_of.items()}
-        lengths[0] = sqrt(count)
+        squares = {left: total for (left, right), total in zip(self._dots, totals, strict=True) if left == right}
+        lengths = {row: code("np.root({})", square) for row, square in (squares | {0: count}).items()}
+        one_run, many_runs = "2 + {1} / 12", f"{(2 + math.sqrt(_RUN) / 12) * math.sqrt(_RUN)} / {{1}}"
+        spread = code(f"{_EPSILON} * ({one_run} if {{0}} <= {BLOCK} else {many_runs})", count, lengths[0])
         # A column that varies in its last digits only may be rounding and no more, which the exact sums can tell.
-        level = [lengths.get(at, inf) < _LEVEL * abs(centre) * lengths[0] for at, centre in enumerate(centres, start=1)]
-        if any(level) or not all(map(_fits_floats, arrays)):
-            return [_NAN] * (len(centres) + len(self.pairs))
-        spread = 2 / sqrt(1 + (count - 1) // BLOCK)
-        return [arb(centre) for centre in centres] + [
-            arb(total, _EPSILON * (abs(float(total)) + spread * lengths[left] * lengths[right]) + _UNDERFLOW)
-            for total, (left, right) in zip(totals, self.pairs, strict=False)
+        doubt = f"np.ball({{0}}) if {{1}} >= {_LEVEL} * abs({{0}}) * {{2}} else np.ball(np.nan)"
+        radius = f"np.ball({{0}}, {_EPSILON} * abs({{0}}) + {{1}} * {{2}} * {{3}} + {_UNDERFLOW})"
+        return [code(doubt, centre, lengths[row], lengths[0]) for row, centre in enumerate(centres, start=1)] + [
+            code(radius, total, spread, lengths[left], lengths[right])
+            for total, (left, right) in zip(totals, self._pairs, strict=False)
         ]
 
-    def exact(self, arrays: Sequence[Any], *, jiggle: bool = False) -> list[arb]:
+    def estimated(self, arrays: Sequence[Any]) -> Sequence[arb]:
+        if not all(map(_fits_floats, arrays)):
+            return self._unknown()
+        count = len(arrays[0])
+        if count <= BLOCK:
+            return self._at_once(_NP, count, _ONES[:count], *arrays)
+        sample = _sample(arrays)
+        centres = self._centres(_NP, _ONES[: len(sample[0])], *sample)
+        sums = (self._sums(_NP, _ONES[: runs[0].shape[-1]], *runs, *centres) for runs in _runs(arrays))
+        totals: Any = 0
+        while batch := list(islice(sums, 256)):
+            totals += as_balls(np.array(batch).T.copy().sum(axis=1))
+        return self._balls(_NP, count, *centres, *map(float, totals))
+
+    def refined(self, arrays: Sequence[Any]) -> Sequence[arb]:
+        """About five digits more, for long data and products of at most two columns.
+
+        Each column is split into a part on a grid, so coarse that its products add up exactly, and a small remainder.
+        """
+        count = len(arrays[0])
+        if count <= BLOCK or self._products or not all(map(_fits_floats, arrays)):
+            return self._unknown()
+        centres, grids = [], []
+        for column, is_centred in zip(self._floats(_sample(arrays)), self._centred, strict=True):
+            centre = column.mean() if is_centred else 0.0
+            length = math.sqrt(BLOCK * np.mean((column - centre) ** 2))
+            if not max(_LEVEL * BLOCK * abs(centre), 1e-100) < length < 1e100:
+                return self._unknown()
+            grids.append(2.0 ** (math.frexp(length)[1] - 25))
+            # Adding this rounds a number to the grid.
+            magic = 1.5 * 2**52 * grids[-1]
+            centres.append(magic - (magic - centre))
+        totals = [arb(0)] * len(self._pairs)
+        for block in _blocks(arrays):
+            rows = [[_ONES[: len(block[0])]]]
+            for column, centre, grid in zip(self._floats(block), centres, grids, strict=True):
+                magic = 1.5 * 2**52 * grid
+                coarse = column + (magic - centre)
+                rest = coarse - (magic - centre)
+                coarse -= magic
+                if not coarse.dot(coarse) < 2**53 * grid**2:
+                    return self._unknown()
+                rows.append([coarse, np.subtract(column, rest, out=rest)])
+            for at, (left, right) in enumerate(self._pairs):
+                exact, *small = [float(first.dot(second)) for first in rows[left] for second in rows[right]]
+                totals[at] = totals[at] + exact + sum(small)
+        # In a block, a coarse part is no longer than 2^26.5 steps of its grid, and a remainder than √BLOCK / 2.
+        scales = [2.0**-26 * math.sqrt(BLOCK), *grids]
+        error = _EPSILON * 2**27 * math.sqrt(BLOCK) * count / BLOCK
+        radii = [error * scales[left] * scales[right] for left, right in self._pairs]
+        return [*map(arb, centres), *[total + arb(0, radius) for total, radius in zip(totals, radii, strict=True)]]
+
+    def exact(self, arrays: Sequence[Any], *, jiggle: bool = False) -> Sequence[arb]:
         """Exact sums need no centres, so these are 0."""
-        totals = [arb(0)] * len(self.pairs)
+        totals = [arb(0)] * len(self._pairs)
         for seed, block in enumerate(_blocks(arrays)):
             if jiggle:
                 block = [jiggled(array, seed * len(block) + at) for at, array in enumerate(block)]
-            values = [_as_floats(array) for array in block]
+            values = [np.asarray(array, float) for array in block]
             # An atom that is just a datum is taken in its own type, as large integers do not fit floats.
             originals = {id(value): array for value, array in zip(values, block, strict=True)}
-            rows: list[Limbs] = [(0, [_ONES[: len(block[0])]])]
-            for column in self.columns(np, *values):
-                if (limbs := _limbs(originals.get(id(column), column))) is None:
-                    return [_NAN] * (len(self.centred) + len(totals))
-                rows.append(limbs)
-            for left, right in self.products:
-                rows.append(_times(rows[left], rows[right]))
-            totals = [
-                total + _dot(rows[left], rows[right]) for total, (left, right) in zip(totals, self.pairs, strict=True)
-            ]
-        return [arb(0)] * len(self.centred) + totals
+            rows: list[limbs.Limbs] = [(0, [_ONES[: len(block[0])]])]
+            for column in self._columns(np, *values):
+                if (row := limbs.limbs_of(originals.get(id(column), column))) is None:
+                    return self._unknown()
+                rows.append(row)
+            for left, right in self._products:
+                rows.append(limbs.times(rows[left], rows[right]))
+            for at, (left, right) in enumerate(self._pairs):
+                totals[at] += limbs.dot(rows[left], rows[right])
+        return [arb(0)] * len(self._centred) + totals
 
-    def _centres(self, arrays: Sequence[Any]) -> list[float]:
-        """Any value near the mean will do, so it is that of a sample."""
-        step = 1 + len(arrays[0]) // 256
-        sample = self.columns(np, *[_as_floats(array[step // 2 :: step]) for array in arrays])
-        return [
-            float(column.dot(_ONES[: len(column)])) / len(column) if centred else 0.0
-            for column, centred in zip(sample, self.centred, strict=True)
-        ]
+    def _floats(self, block: Sequence[Any]) -> Sequence[Any]:
+        return self._columns(np, *[np.asarray(array, float) for array in block])
 
-
-def _blocks(arrays: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    for start in range(0, len(arrays[0]), BLOCK):
-        yield [array[start : start + BLOCK] for array in arrays]
-
-
-def _as_floats(array: Any) -> Any:
-    return np.asarray(array, np.float64)
+    def _unknown(self) -> list[arb]:
+        return [_NAN] * (len(self._centred) + len(self._pairs))
 
 
 def _fits_floats(array: Any) -> bool:
     return array.dtype.kind == "f" or array.itemsize < 8 or max(int(array.max()), -int(array.min())) <= 2**53
 
 
-def _limbs(column: Any) -> Limbs | None:
-    """None if a value is not finite."""
-    largest = max(float(column.max()), -float(column.min()))
-    if not isfinite(largest):
-        return None
-    if column.dtype.kind in "iu" and largest >= 2**53:
-        lower = [(column >> shift) & (2**_LIMB - 1) for shift in (2 * _LIMB, _LIMB, 0)]
-        return 3 * _LIMB, [_as_floats(limb) for limb in (column >> 3 * _LIMB, *lower)]
-    exponent = max(frexp(largest)[1] - _LIMB, -1023)
-    rest = _as_floats(column) * 2.0**-exponent
-    limbs = []
-    while True:
-        limbs.append(np.rint(rest))
-        rest -= limbs[-1]
-        rest *= 2.0**_LIMB
-        if not rest.dot(rest) and not rest.any():
-            return exponent, limbs
+def _sample(arrays: Sequence[Any]) -> list[Any]:
+    """Enough to find a centre near the mean, and any such centre will do."""
+    step = len(arrays[0]) // 256
+    return [array[step // 2 :: step] for array in arrays]
 
 
-def _times(left: Limbs, right: Limbs) -> Limbs:
-    """Long multiplication, for all points at once."""
-    limbs: list[Any] = [0.0] * (len(left[1]) + len(right[1]) + 1)
-    for i, first in enumerate(left[1]):
-        for j, second in enumerate(right[1]):
-            limbs[i + j + 2] = limbs[i + j + 2] + first * second
-    for at in range(len(limbs) - 1, 0, -1):
-        carry = np.rint(limbs[at] * 2.0**-_LIMB)
-        limbs[at] = limbs[at] - carry * 2.0**_LIMB
-        limbs[at - 1] = limbs[at - 1] + carry
-    unused = next((at for at, limb in enumerate(limbs) if limb.any()), len(limbs) - 1)
-    return left[0] + right[0] + (2 - unused) * _LIMB, limbs[unused:]
+def _runs(arrays: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    """Views with a run in each row, and then what is left over."""
+    whole = len(arrays[0]) // _RUN * _RUN
+    tables = [array[:whole].reshape(-1, _RUN) for array in arrays]
+    for start in range(0, len(tables[0]), _RUNS_AT_ONCE):
+        yield [table[start : start + _RUNS_AT_ONCE] for table in tables]
+    yield [array[whole:] for array in arrays]
 
 
-def _dot(left: Limbs, right: Limbs) -> arb:
-    last = len(left[1]) + len(right[1]) - 2
-    whole = sum(
-        int(first.dot(second)) << (last - i - j) * _LIMB
-        for i, first in enumerate(left[1])
-        for j, second in enumerate(right[1])
-    )
-    return arb((whole, left[0] + right[0] - last * _LIMB))
+def _blocks(arrays: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    for start in range(0, len(arrays[0]), BLOCK):
+        yield [array[start : start + BLOCK] for array in arrays]
