@@ -12,7 +12,7 @@ def write(proof: Proof, options: Options) -> None:
     proof.say("topic.inverse-2x2.opening")
     matrix = proof.abbreviate("A", read_formula(r"\begin{bmatrix} a & b \\ c & d \end{bmatrix}").term)
     determinant = proof.chain(t.Call("det", matrix))
-    determinant.at_once(matrices.determinant, reason=phrase("topic.inverse-2x2.diagonals"))
+    determinant.at_once(matrices.determinant, reason=phrase("reason.diagonals"))
     condition = t.Relation(determinant.term, "≠", t.NOUGHT)
     proof.say("topic.inverse-2x2.inverse", fact=condition)
     proof.assume(condition)

@@ -104,7 +104,9 @@ class Solver:
         name = Sym(proof.letter("A", "M"), matrix.shape)
         proof.say("solve.spread" if centred else "solve.determinant", matrix=name)
         proof.define(name, matrix)
-        determinant = proof.chain(t.Call("det", name)).by(matrices.determinant, algebra.collect)
+        # Beside parameters a, b and c, the name "ad − bc" would mislead.
+        diagonals = None if centred else phrase("reason.diagonals")
+        determinant = proof.chain(t.Call("det", name)).at_once(matrices.determinant, algebra.collect, reason=diagonals)
         if centred:
             centred[1](determinant)
         (first, shared), _ = matrix.rows
