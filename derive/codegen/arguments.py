@@ -7,7 +7,7 @@ import numpy as np
 
 from derive import terms as t
 from derive.codegen.code import Names
-from derive.codegen.indices import free_ranges
+from derive.codegen.indices import distinct, free_ranges
 from derive.errors import InputError
 from derive.terms import Sym, Term, python_name
 from numeric import as_array
@@ -19,7 +19,7 @@ class Arguments:
     def __init__(self, terms: Sequence[Term]) -> None:
         symbols = frozenset().union(*[term.free - free_ranges(term).keys() for term in terms])
         counts: set[Sym] = set()
-        for part in {part for term in terms for part in term.walk()}:
+        for part in distinct(terms):
             letters = {Sym(letter) for size in part.shape for letter in size.letters}
             symbols |= letters
             counts |= letters.union(*[whole.free for whole in _whole_parts(part)])

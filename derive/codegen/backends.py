@@ -16,11 +16,12 @@ from derive.terms import ELEMENTARY
 EXACT_BITS = 2400
 """So many that the rounding of a value that is truly 0 lies below the smallest float."""
 
+_CANCELLED = 1e-12
 _NAN = arb("nan")
 
 
 def floats(worst_condition: float) -> Any:
-    """NumPy, except that a matrix with a larger condition number has no inverse."""
+    """NumPy, except that a matrix with a larger condition number has no inverse, nor a sum that cancels."""
 
     def trusted(matrix: Any) -> bool:
         return bool(np.isfinite(matrix).all() and (np.linalg.cond(balanced(matrix)) <= worst_condition).all())
@@ -35,7 +36,11 @@ def floats(worst_condition: float) -> Any:
         return np.linalg.inv(matrix) if trusted(matrix) else np.full(matrix.shape, np.nan)
 
     linalg = SimpleNamespace(**vars(np.linalg) | {"solve": solve, "inv": inv})
-    return SimpleNamespace(**vars(np) | {"linalg": linalg})
+    return SimpleNamespace(**vars(np) | {"linalg": linalg, "divisor": _divisor})
+
+
+def _divisor(total: Any, first_term: Any) -> Any:
+    return total if (abs(total) >= _CANCELLED * abs(first_term)).all() else total * np.nan
 
 
 def balanced(matrix: Any) -> Any:
@@ -98,6 +103,7 @@ class _Balls:
     """Arrays of `arb` objects, at flint's working precision."""
 
     float64 = arb
+    divisor = staticmethod(lambda total, _: total)
     power = staticmethod(_power)
     logaddexp = np.frompyfunc(_logaddexp, 2, 1)
     sqrt = _each(lambda value: _NAN if value < 0 else value.nonnegative_part().sqrt())

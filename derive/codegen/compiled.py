@@ -16,7 +16,7 @@ from derive.codegen.arguments import Arguments
 from derive.codegen.code import Names, code, listed, source_of
 from derive.codegen.emitter import Emitter
 from derive.codegen.exponentials import stabilised
-from derive.codegen.indices import free_ranges, renumbered
+from derive.codegen.indices import distinct, free_ranges, renumbered
 from derive.codegen.polynomials import factored
 from derive.codegen.program import Program
 from derive.codegen.reading.arrays import argument
@@ -49,7 +49,7 @@ class Function:
         self._program = Program(results, guards, arguments)
         self._record: Any = namedtuple("Result", fields) if fields else None
         self._is_entrywise = all(
-            part.shape == t.SCALAR and not isinstance(part, t.Binder) for term in results for part in term.walk()
+            part.shape == t.SCALAR and not isinstance(part, t.Binder) for part in distinct(results)
         )
         self.__name__ = Names(arguments.names.values()).new(name)
         self.__signature__ = Signature([Parameter(name, Parameter.KEYWORD_ONLY) for name in arguments.parameters])
@@ -223,4 +223,4 @@ def _is_about(guard: Relation, arguments: set[Sym]) -> bool:
 
 
 def _is_computable(term: Term) -> bool:
-    return not any(isinstance(part, t.Apply) for part in term.walk())
+    return not any(isinstance(part, t.Apply) for part in distinct([term]))

@@ -133,8 +133,10 @@ class Emitter:
         tensor = self.tensor(term, scope)
         if term.shape.is_square and term.shape != t.SCALAR and sign == "≠":
             self.domains.setdefault(_matrices(tensor), Relation(t.Call("det", term), sign, t.NOUGHT))
-        else:
-            self.domains.setdefault(tensor.code, Relation(term, sign, t.NOUGHT))
+            return tensor
+        self.domains.setdefault(tensor.code, Relation(term, sign, t.NOUGHT))
+        if self.typed and sign == "≠" and isinstance(term, t.Add) and not tensor.labels:
+            return entrywise("np.divisor({}, {})", tensor, self.tensor(term.terms[0], scope))
         return tensor
 
     def _whole(self, term: Term, scope: Scope) -> Tensor:

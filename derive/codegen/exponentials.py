@@ -9,6 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive import terms as t
+from derive.codegen.indices import distinct
 from derive.codegen.polynomials import gathered
 from derive.terms import Term
 
@@ -39,7 +40,7 @@ def exponent_of(term: Term) -> Term | None:
 
 
 def _has_exponential(term: Term) -> bool:
-    return any(exponent_of(part) is not None for part in term.walk())
+    return any(exponent_of(part) is not None for part in distinct([term]))
 
 
 def _factors(term: Term, power: Fraction = Fraction(1)) -> Iterator[tuple[Term, Fraction]]:

@@ -1,7 +1,7 @@
 """How far indices reach: the range of a sum inside another, of a free index, and of data that starts at x_0."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -22,6 +22,17 @@ class Range:
 
 Scope: TypeAlias = Mapping[Sym, Range]
 """The indices in force, outermost first."""
+
+
+def distinct(terms: Iterable[Term]) -> dict[Term, None]:
+    """All subterms, outside in, each once: with its definitions put in, a formula repeats itself a great deal."""
+    found: dict[Term, None] = {}
+    pending = list(terms)[::-1]
+    while pending:
+        if (term := pending.pop()) not in found:
+            found[term] = None
+            pending += reversed(term.parts)
+    return found
 
 
 def linear(term: Term) -> Counter[Term]:
@@ -82,9 +93,11 @@ def axes(entry: t.Entry) -> list[tuple[int, Term]]:
 
 def free_ranges(term: Term) -> Scope:
     """A free index, as in x_k − x_{k−1}, runs over every value for which all its entries exist."""
-    sizes = {Sym(letter) for part in term.walk() for size in part.shape for letter in size.letters}
+    sizes = {Sym(letter) for part in distinct([term]) for size in part.shape for letter in size.letters}
     ranges: dict[Sym, Range] = {}
-    for index, size, _, scope in _picks(term, {}):
+    if all(symbol in sizes or symbol.shape != t.SCALAR for symbol in term.free):
+        return ranges
+    for index, size, _, scope in _picks([term], {}, set()):
         loose = index.free - sizes - scope.keys()
         if len(loose) == 1 and not index.free & scope.keys() and linear(index)[symbol := next(iter(loose))] == 1:
             offset = t.sub(index, symbol)
@@ -100,14 +113,13 @@ def renumbered(terms: Sequence[Term]) -> list[Term]:
     """Data whose indices start at 0 or run past n gets the length that they cover, and is counted from 1."""
     starts: dict[tuple[Term, int], int] = {}
     ends: dict[tuple[Term, int], int] = {}
-    for term in terms:
-        for index, size, place, scope in _picks(term, {}):
-            if isinstance(place[0], Sym):
-                least, greatest = reach(index, scope)
-                if (start := gap(least)) is not None:
-                    starts[place] = min(start, starts.get(place, 1))
-                if (end := gap(greatest, t.count(size))) is not None:
-                    ends[place] = max(end, ends.get(place, end))
+    for index, size, place, scope in _picks(terms, {}, set()):
+        if isinstance(place[0], Sym):
+            least, greatest = reach(index, scope)
+            if (start := gap(least)) is not None:
+                starts[place] = min(start, starts.get(place, 1))
+            if (end := gap(greatest, t.count(size))) is not None:
+                ends[place] = max(end, ends.get(place, end))
     shifts = {place: 1 - starts.get(place, 1) for place in starts | ends}
     growth = {
         place: shift + ends.get(place, 0) if shift else max(ends.get(place, 0), 0) for place, shift in shifts.items()
@@ -129,15 +141,19 @@ def renumbered(terms: Sequence[Term]) -> list[Term]:
     return [changed(term) for term in terms]
 
 
-def _picks(term: Term, scope: Scope) -> Iterator[tuple[Term, Dim, tuple[Term, int], Scope]]:
+def _picks(terms: Iterable[Term], scope: Scope, seen: set[Term]) -> Iterator[tuple[Term, Dim, tuple[Term, int], Scope]]:
     """Each index, the size that it runs in, the axis that it picks from, and the sums around it."""
-    if isinstance(term, t.Binder):
-        binder, inner = entered(term, scope)
-        yield from _picks(binder.body, inner)
-        return
-    if isinstance(term, t.Entry):
-        yield from ((index, term.base.shape[axis], (term.base, axis), scope) for axis, index in axes(term))
-    elif isinstance(term, t.Unit):
-        yield term.index, term.size, (term, 0), scope
-    for part in term.parts:
-        yield from _picks(part, scope)
+    for term in terms:
+        if not term.free & scope.keys():
+            if term in seen:
+                continue
+            seen.add(term)
+        if isinstance(term, t.Binder):
+            binder, inner = entered(term, scope)
+            yield from _picks([binder.body], inner, seen)
+            continue
+        if isinstance(term, t.Entry):
+            yield from ((index, term.base.shape[axis], (term.base, axis), scope) for axis, index in axes(term))
+        elif isinstance(term, t.Unit):
+            yield term.index, term.size, (term, 0), scope
+        yield from _picks(term.parts, scope, seen)

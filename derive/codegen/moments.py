@@ -17,7 +17,7 @@ from derive import terms as t
 from derive.codegen.backends import BALLS, EXACT_BITS, is_rounding
 from derive.codegen.emitter import Emitter
 from derive.codegen.exponentials import stabilised
-from derive.codegen.indices import free_ranges
+from derive.codegen.indices import distinct, free_ranges
 from derive.codegen.polynomials import Monomial, Polynomial, atoms, expanded
 from derive.codegen.summation import Summation
 from derive.terms import Relation, Sym, Term
@@ -67,7 +67,7 @@ class Moments:
         self._rewritten: dict[Term, Term | None] = {}
         self._divisors: dict[Term, Term] = {}
         self._found: dict[Term, Sym] = {}
-        for part in dict.fromkeys(part for term in terms for part in term.walk()):
+        for part in distinct(terms):
             if isinstance(part, t.Binder):
                 for _, atom, added in self._atoms(part) or ():
                     table = self._tables.setdefault(part.upper, _Table(str(len(self._tables))))

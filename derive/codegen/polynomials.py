@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from derive import terms as t
-from derive.codegen.indices import Scope, entered, free_ranges
+from derive.codegen.indices import Scope, distinct, entered, free_ranges
 from derive.terms import Sym, Term
 
 Monomial: TypeAlias = tuple[int, ...]
@@ -91,7 +91,10 @@ def _operands(term: Term, index: Sym) -> tuple[Term, ...] | None:
 
 def factored(term: Term) -> Term:
     """The term with outer indices taken out of inner sums wherever the summand allows, which makes it linear in n."""
-    return _factored(term, free_ranges(term))
+    ranges = free_ranges(term)
+    sums = [part for part in distinct([term]) if isinstance(part, t.Binder)]
+    indices = {*ranges, *[each.index for each in sums]}
+    return _factored(term, ranges) if any(each.free & indices for each in sums) else term
 
 
 def _factored(term: Term, scope: Scope) -> Term:

@@ -28,7 +28,7 @@ _LEVEL = 2**8 * _EPSILON
 _UNDERFLOW = 1e-290
 _ONES = np.ones(BLOCK)
 _NAN = arb("nan")
-_NP = SimpleNamespace(**vars(np), ball=arb, root=math.sqrt)
+_NP = SimpleNamespace(**vars(np), ball=arb, divisor=lambda total, _: total, root=math.sqrt)
 
 
 class Summation:
@@ -151,7 +151,7 @@ class Summation:
             # An atom that is just a datum is taken in its own type, as large integers do not fit floats.
             originals = {id(value): array for value, array in zip(values, block, strict=True)}
             rows: list[limbs.Limbs] = [(0, [_ONES[: len(block[0])]])]
-            for column in self._columns(np, *values):
+            for column in self._columns(_NP, *values):
                 if (row := limbs.limbs_of(originals.get(id(column), column))) is None:
                     return self._unknown()
                 rows.append(row)
@@ -162,7 +162,7 @@ class Summation:
         return [arb(0)] * len(self._centred) + totals
 
     def _floats(self, block: Sequence[Any]) -> Sequence[Any]:
-        return self._columns(np, *[np.asarray(array, float) for array in block])
+        return self._columns(_NP, *[np.asarray(array, float) for array in block])
 
     def _unknown(self) -> list[arb]:
         return [_NAN] * (len(self._centred) + len(self._pairs))

@@ -136,6 +136,16 @@ def test_an_overflow_on_the_way_is_worked_around():
     assert function(r"\|v\|")(v=[3e200, 4e200]) == pytest.approx(5e200)
 
 
+def test_a_skipped_term_may_have_no_value():
+    assert function(r"\frac{e^z}{e^z - 1} \sum_i \sum_{j \ne i} \frac{1}{x_i - x_j}")(x=[0, 3, 7], z=800) == 0
+
+
+def test_nist_longley_by_the_normal_equation(shared):
+    table = np.genfromtxt(shared / "data" / "nist" / "Longley.csv", delimiter=",", names=True)
+    X = np.column_stack([np.ones(len(table)), *[table[name] for name in table.dtype.names if name != "y"]])
+    assert NORMAL(X=X, y=table["y"])[:2] == pytest.approx([-3482258.63459582, 15.0618722713733], rel=1e-13)
+
+
 CELSIUS = np.array([0.3, 11.1, 17.9, 25.7, 30.2])
 ONES = np.ones(5)
 
@@ -173,6 +183,8 @@ ONES = np.ones(5)
         (function(r"\sum_i e^{-x_i}"), {"x": [1, np.inf]}, "infinite"),
         (function(r"\frac{x_k - \bar x}{\sum_i (x_i - \bar x)^2}"), {"x": [0.1] * 3}, "all x are equal"),
         (function(r"\frac{1}{a - b}"), {"a": 2, "b": 2}, "a − b ≠ 0"),
+        (function(r"\frac{1}{a d - b c}"), {"a": 0.1, "b": 0.7, "c": 0.3, "d": 2.1}, "is 0"),
+        (function(r"\sum_{i=1}^{k} i"), {"k": 10**15}, "more memory"),
         (function(r"\sqrt{a}"), {"a": [1, -1]}, "a ≥ 0"),
         (function(r"e^a"), {"a": 1000}, "too large"),
         (function(r"a + b"), {"a": [1, 2], "b": [1, 2, 3]}, "unequal lengths"),
