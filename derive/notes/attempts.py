@@ -18,7 +18,7 @@ from derive.reader.setting import read
 from derive.reader.statements import Line
 from derive.reader.syntax import Node, Reading, Unreadable, branch
 from derive.reader.usage import has_index_letter
-from derive.terms import NOUGHT, Context, Misfit, Relation
+from derive.terms import NOUGHT, ONE, Context, Misfit, Relation
 
 _SIZES = frozenset("pdq")
 MAX_FORMS = 12
@@ -127,12 +127,12 @@ class Attempts:
             return [Setting(self.by_definitions[0].definitions, joint[:JOINT_PREMISES])] if joint else []
         # A premise with a name that the line lacks is of use only beside another, to eliminate that name.
         own = link.names - CONSTANTS
-        within = [
-            each for each in related if each.names - CONSTANTS <= reach or own <= each.names & known.definitions.keys()
-        ]
+        within = [each for each in related if each.names - CONSTANTS <= reach]
         closest = sorted(within, key=lambda each: len((each.names - CONSTANTS) ^ own))[:SINGLE_PREMISES]
         current = [each for each in related if (each.original or each.node) not in known.rewritten]
         system = [each for each in current if all(map(known.is_parameter, each.names - CONSTANTS - reach))]
+        # The ∂E/∂w = 0 just before the line.
+        closest += [each for each in related[:1] if each.has_derivative and each not in closest]
         found = []
         for premises in (*[[each] for each in closest], system[:2], system[:JOINT_PREMISES]):
             names = {name for premise in premises for name in premise.names}
@@ -142,6 +142,12 @@ class Attempts:
                 definitions = known.unfolding(link.names, names, keep={"y", "Y"})
             found.append(Setting(tuple(definitions), tuple(premises)))
         return list({(frozenset(s.definitions), frozenset(s.premises)): s for s in found if s.premises}.values())
+
+    def by_each_premise(self) -> list[Setting]:
+        """Every recent equation by itself, however unlike the line it is."""
+        known, names = self.knowledge, self.link.names
+        kept = known.parameters() | {"y", "Y"}
+        return [Setting(tuple(known.closure(each.names | names, kept)), (each,)) for each in known.related(names)]
 
     def loose_names(self, setting: Setting) -> list[str]:
         """The names that occur once, and that the setting says nothing of. They cannot cancel."""
@@ -215,11 +221,10 @@ class Attempts:
         sides = self.link.left, self.link.right
         forms = list(product(sides[0].forms, sides[1].forms))[1:MAX_FORMS]
         first = self.attempt(setting)
-        if first and not first.fits:
-            rows = _as_rows(sides[0].node), _as_rows(sides[1].node)
-            forms = [rows] if rows != (sides[0].node, sides[1].node) else forms
-        elif {"x", "X"} <= self.link.names and "sum" in self.link.kinds:
-            forms.append((_as_rows(sides[0].node), _as_rows(sides[1].node)))
+        if first and (not first.fits or {"x", "X"} <= self.link.names):
+            turned = [(_as_rows(sides[0].node, names), _as_rows(sides[1].node, names)) for names in self._rows(first)]
+            turned = [each for each in dict.fromkeys(turned) if each != (sides[0].node, sides[1].node)]
+            forms = turned + forms[: MAX_FORMS if first.fits or not turned else 0]
         for each in forms:
             if found := self.attempt(setting, each):
                 yield found
@@ -231,6 +236,16 @@ class Attempts:
             for layout in ("rows", "jacobian"):
                 if (found := self.attempt(setting, layout=layout)) and found.claim != first.claim:
                     yield found
+
+    def _rows(self, first: Attempt) -> list[set[str]]:
+        """The vectors that may be rows: x_i, and any that the document has not used as a column."""
+        known = self.knowledge
+        vectors = [
+            s.name for s in first.claim.left.free | first.claim.right.free if s.shape.cols == ONE != s.shape.rows
+        ]
+        vectors += filter(known.is_parameter, self.link.names)
+        unsettled = sorted({name for name in vectors if known.columns[name] <= 0 and name not in known.shapes})
+        return [set(), set(unsettled), *[{name} for name in unsettled[:3]]] if not first.fits else [set()]
 
     def fitting(self, setting: Setting) -> Attempt | None:
         """The first reading in which the shapes fit."""
@@ -263,10 +278,17 @@ class Attempts:
         return None
 
 
-def _as_rows(node: Node) -> Node:
-    """With each x_i as a row, as in x_i β."""
-    if node.kind in ("transpose", "prime") and node.args[0].text in ("x", "X") and has_index_letter(node.args[0]):
+def _as_rows(node: Node, names: set[str]) -> Node:
+    """With these vectors as rows; if there are none, with each x_i as a row, as in x_i β."""
+
+    def is_row(name: Node) -> bool:
+        is_point = name.text in ("x", "X") and has_index_letter(name) and len(name.sub + name.sup.strip("()")) == 1
+        return name.kind == "name" and (name.spelled in names if names else is_point)
+
+    if node.kind in ("transpose", "prime") and is_row(node.args[0]):
         return node.args[0]
-    if node.text in ("x", "X") and has_index_letter(node) and len(node.sub + node.sup.strip("()")) == 1:
+    if is_row(node):
         return branch("transpose", node.at, node, text="⊤")
-    return node.having(*map(_as_rows, node.args)) if node.args else node
+    if node.kind == "call" and any(is_row(part) for part in node.args[0].walk()):
+        node = branch("mul", node.at, *node.args)
+    return node.having(*[_as_rows(arg, names) for arg in node.args]) if node.args else node

@@ -25,14 +25,14 @@ _PIECE = re.compile(
     r"(?P<environment>\\(?P<edge>begin|end)\s*\{(?P<name>[A-Za-z]+)\*?\})"
     r"|(?P<row>\\\\\*?(?:\[[-\d.]+\w\w\])?|\\newline\b|\\cr\b)"
     r"|(?P<wide>\\q?quad\b|\\hspace\*?\{[^{}]*\}|(?:(?:\\[ ;:,]|~)\s*){3,})"
-    r"|(?P<number>(?:\\[cl]?dots\s*|\.{3,}|-{3,}|[…⋯]|\\[ ;,]\s*\\[ ;,]|\s{3})\s*(?:\(\d[\d.-]*\)|[①-⑳]))"
+    r"|(?P<number>(?:\\[cl]?dots\s*|\.{3,}|-{3,}|[…⋯]|\\[ ;,]\s*\\[ ;,]|(?<!\s)\s{3})\s*(?:\(\d[\d.-]*\)|[①-⑳]))"
     r"|(?P<words>\\(?:text\w*|mbox|hbox|intertext|shortintertext|mathrm)\s*\{|[가-힣][가-힣\s]*)"
     r"|(?P<stack>\\(?:overset|stackrel|underset)\s*\{)|(?P<aside>\\(?:label|tag\*?|eqref|ref|color)\s*\{)"
     r"|\\(?:left|right)(?![A-Za-z])\s*(?:\\[{}|]|\\[A-Za-z]+|.)|\\not\s*=|\\[A-Za-z]+|\\.|<=>|=>|->|:\s?=|=:|[=!<>]="
     r"|\.(?=\s*(?:\\\\|\\end|\\q|$))|[][{}()=<>;&]|(?<!\d),|,(?!\d)|[^\x00-\x7f]",
     re.DOTALL,
 )
-_NOTHING = r"(?:\s|\\[ ,;:!]|~|\{\s*\}|\\(?:q?quad|nonumber|notag|displaystyle|textstyle|[Ll]arge|small|LARGE|huge)\b)*"
+_NOTHING = r"(?:\s|\\[ ,;:!]|~|\{\s*\}|\\(?:q?quad|thi(?:n|ck)space|nonumber|notag|displaystyle|textstyle|[Ll]arge|small|LARGE|huge)\b)*"
 _EMPTY = re.compile(_NOTHING)
 _OPERATOR = r"[-+]|\\(?:cdot|times|pm)\b"
 _GOES_ON = re.compile(rf"{_NOTHING}(?:\\phantom\{{[^&]{{0,40}}?\}}|\\left\.)?{_NOTHING}(?:{_OPERATOR})")
@@ -41,6 +41,7 @@ _ROW_END = re.compile(r"\\\\|\\end\{(?!\w*matrix)|$")
 _SUMS_AND_MATRICES = re.compile(r"[_^]\s*\{[^{}]*\}")
 _CONNECTIVES = re.compile(r"(?i)and|or|where|with|for|if|so|thus|hence|then|since|by|as|at|let|when|iff|is|therefore")
 _NUMBER = re.compile(r"\A[-\s\d.\\,;]*\Z")
+_FONT = re.compile(r"\\(math[a-z]+|boldsymbol|bm)\s*$")
 _SHAPE = re.compile(r"(?<![I10])(?<![I10]\})_\s*\{[^{}]*\\times[^{}]*\}")
 
 
@@ -127,7 +128,8 @@ class _Run:
             piece.startswith(r"\left") and piece not in _SIGNS and not _ARROWS.match(piece)
         ):
             if not self.depth and not self.pieces and self._wraps_rows(found):
-                self._keep(start, end)
+                font = _FONT.search(self.text, self.kept, start)
+                self._keep(font.start() if font else start, end)
             else:
                 self.depth += 1
         elif piece in (")", "]", "}", r"\}", r"\rangle") or (piece.startswith(r"\right") and not _ARROWS.match(piece)):
@@ -180,7 +182,7 @@ class _Run:
     def _braced(self, found: re.Match[str]) -> int:
         start, stop = found.start(), closing_brace(self.text, found.end() - 1)
         if stop < 0:
-            return found.end()
+            return len(self.text)
         inside = self.text[found.end() : stop]
         if found["aside"]:
             self._keep(start, stop + 1)

@@ -25,6 +25,8 @@ def excuse(attempts: Attempts, accused: Attempt, explained: bool) -> Attempt | s
     )
     if proof := attempts.proof(attempts.by_definitions + premises, other_readings=True):
         return proof
+    if accused.setting.premises and (proof := attempts.proof(attempts.by_each_premise())):
+        return proof
     if not explained:
         strictest = attempts.attempt((attempts.by_definitions + attempts.by_premises)[-1])
         if strictest and strictest.fits and strictest.thorough.status is not Status.REFUTED:

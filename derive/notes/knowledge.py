@@ -10,6 +10,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from derive.notes.sides import CONSTANTS, names_in, stem
 from derive.reader.statements import Line
@@ -17,6 +18,7 @@ from derive.reader.syntax import Node, branch, unbracketed
 from derive.reader.usage import head_of
 
 ZERO = Node("num", 0, "0")
+_DESIGNS = ("X", "A", r"\Phi", "Z")
 _PARAMETER = re.compile(r"(\\hat\{)?([abw]|\\(alpha|beta|theta))\}?(_\d)?(\^\{\*\})?")
 MAX_DEFINITIONS = 16
 NEARBY_LINES = 10
@@ -115,6 +117,8 @@ class Knowledge:
         """The names that occur other than before a bracket."""
         self.designs: set[str] = set()
         """The X of XᵀX."""
+        self.columns: Counter[str] = Counter()
+        """How much more often a name is used as a column, as in Xw and wᵀX, than as a row."""
         self.habits: set[str] = set()
         """The assumptions that the words have mentioned: see `prose.habits`."""
 
@@ -124,12 +128,23 @@ class Knowledge:
         for part in side.walk():
             if part.kind == "call":
                 called |= {id(name) for name in part.args[0].walk()}
+            elif part.kind == "mul":
+                self._notice_columns(part.args)
             elif part.kind == "derivative":
                 self.variables.update(names_in(part.args[1]))
                 called.add(id(unbracketed(part.args[0])))
             elif part.kind == "name" and id(part) not in called and part is not side:
                 self.values.add(part.spelled)
         self.designs |= grams(side)
+
+    def _notice_columns(self, factors: Sequence[Node]) -> None:
+        for pair in pairwise(factors):
+            turned = [factor.kind in ("transpose", "prime") for factor in pair]
+            first, second = (factor.args[0] if flag else factor for factor, flag in zip(pair, turned, strict=True))
+            if first.spelled in _DESIGNS:
+                self.columns[second.spelled] += -1 if turned[1] else 1
+            elif second.spelled in _DESIGNS:
+                self.columns[first.spelled] += 1 if turned[0] else -1
 
     def declare(self, line: Node, number: int, trusted: bool = False) -> None:
         """Takes a statement in the reader's own form. Only a `trusted` equation can be a definition."""
@@ -246,7 +261,7 @@ def grams(node: Node) -> set[str]:
     for product in node.walk():
         factors: Sequence[Node] = product.args if product.kind == "mul" else ()
         for k, factor in enumerate(factors):
-            if factor.kind in ("transpose", "prime") and (name := factor.args[0].spelled) in ("X", "A", r"\Phi", "Z"):
+            if factor.kind in ("transpose", "prime") and (name := factor.args[0].spelled) in _DESIGNS:
                 following = [each.args[0] if each.kind == "call" else each for each in factors[k + 1 : k + 3]]
                 found |= {name} & {each.spelled for each in following}
     return found

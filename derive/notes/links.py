@@ -11,6 +11,10 @@ from derive.notes.sides import Side, names_in
 from derive.notes.sources import Place
 
 
+MAX_SIDE = 2_000
+"""Characters of a side that is searched for a mistake."""
+
+
 @dataclass(frozen=True)
 class Link:
     left: Side
@@ -56,6 +60,8 @@ class Link:
     @cached_property
     def can_be_wrong(self) -> bool:
         sides = self.left, self.right
+        if any(len(side.text) > MAX_SIDE for side in sides):
+            return False
         if any(side.counts_from_zero for side in sides) and "bar" in self.kinds:
             return False
         return self.sign == "=" and not self.doubtful and not any(side.is_inexact for side in sides)

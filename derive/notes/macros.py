@@ -143,4 +143,7 @@ def _argument(text: str, at: int) -> tuple[int, int, int]:
     if token[0] != "{":
         return token.start(), token.end(), token.end()
     stop = closing_brace(text, token.start())
-    return (token.end(), stop, stop + 1) if stop >= 0 else (token.end(), token.end(), token.end())
+    if stop < 0:
+        # Passing over what was searched keeps the time linear in a file whose braces never close.
+        return token.end(), token.end(), min(len(text), token.end() + MAX_LENGTH)
+    return token.end(), stop, stop + 1

@@ -1,7 +1,8 @@
 """Finds the lines that have no value: a missing transpose, factors in the wrong order, a divisor that is always 0.
 
 Authors add numbers to vectors, take x_i as a row and use a letter again, so a misfit alone proves nothing. One small
-change must make a step provable, or else make a formula in XᵀX, or in declared matrices, fit.
+change must make a step provable, or else make a formula in XᵀX, or in declared matrices, fit. Without such a
+change, only a product or an inverse that cannot be formed counts.
 """
 
 from __future__ import annotations
@@ -18,7 +19,7 @@ from derive.notes.repairs import Mistake
 from derive.notes.sides import CONSTANTS
 from derive.reader.syntax import Node, branch
 from derive.reader.usage import has_index_letter
-from derive.terms import ONE
+from derive.terms import ONE, Misfit
 
 MAX_CHANGES = 40
 
@@ -47,11 +48,10 @@ def misfit(attempts: Attempts, settings: Sequence[Setting]) -> Mistake | None:
             mistake = Mistake(attempt, f"{words}, to get {side}", on_left)
             if mended.quick and mended.claim.left != mended.claim.right:
                 return mistake
-            makes_gram = grams(node) - grams((link.left if on_left else link.right).node) and _is_about_matrices(
-                attempt
-            )
-            fallback = fallback or (mistake if is_plain or makes_gram else None)
-        if is_plain and _inverts_a_design(attempt):
+            makes_gram = grams(node) - grams((link.left if on_left else link.right).node)
+            if is_plain or (makes_gram and _is_about_matrices(attempt)):
+                fallback = fallback or mistake
+        if is_plain and _has_no_value(attempts):
             fallback = fallback or Mistake(attempt)
     return None if fits_somehow else fallback
 
@@ -75,13 +75,21 @@ def _is_plain(attempts: Attempts, attempt: Attempt) -> bool:
     return bool(oblong) and link.formula.display and not link.has_derivative and link.names - CONSTANTS <= declared
 
 
-def _inverts_a_design(attempt: Attempt) -> bool:
-    powers = [
-        part for side in (attempt.claim.left, attempt.claim.right) for part in side.walk() if isinstance(part, t.Pow)
-    ]
-    return any(
-        isinstance(p.base, t.Sym) and not p.base.shape.is_square and t.number_in(p.exponent) == -1 for p in powers
-    )
+def _has_no_value(attempts: Attempts) -> bool:
+    """Whether the right side, even by itself, has a product that cannot be formed or inverts an oblong matrix."""
+    alone = attempts.attempt(Setting(), (attempts.link.right.node, ZERO))
+    for part in alone.claim.left.walk() if alone else ():
+        inverts = isinstance(part, t.Pow) and t.number_in(part.exponent) == -1 and isinstance(part.base, t.Sym)
+        if (inverts or isinstance(part, t.Mul)) and not _has_shape(part) and all(map(_has_shape, part.parts)):
+            return True
+    return False
+
+
+def _has_shape(term: t.Term) -> bool:
+    try:
+        return bool(term.shape)
+    except Misfit:
+        return False
 
 
 def _mended(attempts: Attempts, setting: Setting) -> Iterator[tuple[str, bool, Node, Attempt]]:

@@ -155,6 +155,14 @@ class Inquiry:
             # In ∂E/∂w = … = 0 a factor may have been divided out, but then the 2 would be gone.
             divided_out = repair.overall and (link.zeroed or (not link.first and prose.sets_to_zero(link.formula)))
             return not divided_out or (change.kind == "sign" and link.first and _has_factor_two(link.right.node))
+        if (
+            setting.premises
+            and link.zeroed
+            and change.kind == "square"
+            and "add" not in (link.left.node.kind, link.right.node.kind)
+        ):
+            # Σx²r = 0 after Σxr = 0 is the next normal equation.
+            return False
         kinds = link.kinds
         is_algebra = len(link.names) > 1 and "pow" in kinds and not setting.premises and not self.redefines
         if not (kinds & _TELLING or is_algebra) or prose.is_hypothesis(link.formula):

@@ -82,12 +82,14 @@ BOLD = _table(
 UPRIGHT = frozenset(
     r"\mathrm \text \textrm \operatorname \mathit \textit \mathsf \textsf \mathtt \texttt \mbox \textnormal".split()  # noqa: SIM905
 )
-SPACES = _table({"thin": r"\, \; \: \> ~ \thinspace \enspace \space", "wide": r"\quad \qquad"}) | {"\\ ": "thin"}
+SPACES = _table(
+    {"thin": r"\, \; \: \> ~ \thinspace \medspace \thickspace \enspace \space", "wide": r"\quad \qquad"}
+) | {"\\ ": "thin"}
 INVISIBLE = _table(
     {
         "alone": r"""\! \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \large \Large \LARGE
             \huge \Huge \small \normalsize \footnotesize \boxed \mathop \mathord \mathrel \mathbin \cancel \rm \it
-            \allowbreak \hline \qedhere \ensuremath \substack \smash \displaybreak""",
+            \allowbreak \hline \qedhere \ensuremath \negthinspace \substack \smash \displaybreak""",
         "with its argument": r"\label \tag \color \textcolor \phantom \vphantom \hphantom \hspace \vspace",
     }
 )

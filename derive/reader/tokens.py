@@ -49,7 +49,7 @@ def tokenize(source: str, names: Collection[str] = ()) -> list[Token]:
 def closing_brace(source: str, opening: int) -> int:
     """The offset of the brace that closes the one at `opening`, or -1."""
     depth = 0
-    for found in _BRACE.finditer(source, opening):
+    for found in _BRACE.finditer(source, opening, opening + MAX_LENGTH):
         depth += {"{": 1, "}": -1}.get(found[0], 0)
         if not depth:
             return found.start()

@@ -182,10 +182,10 @@ class Usage:
     def _note_matrices(self, factors: Sequence[Node], in_norm: bool = False) -> None:
         """The W of rᵀW(y − Xw) and the Γ of ‖Γ(w − w₀)‖ are no functions."""
         for before, factor in pairwise((NONE, *factors)):
-            is_capital = factor.kind == "call" and factor.args[0].text.lstrip("\\")[:1].isupper()
-            if is_capital and (
-                before.kind in ("transpose", "prime") or (in_norm and factor.args[1].args[0].kind == "add")
-            ):
+            name = factor.args[0].text if factor.kind == "call" else ""
+            is_capital, after_row = name.lstrip("\\")[:1].isupper(), before.kind in ("transpose", "prime")
+            in_norm = in_norm and is_capital and factor.args[1].args[0].kind == "add"
+            if in_norm or (after_row and (is_capital or name in ("x", "y"))):
                 self.matrices.add(factor.args[0].spelled)
 
     def _note_sizes(self, limits: Iterable[Node]) -> None:
