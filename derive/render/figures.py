@@ -33,7 +33,8 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.7,
-    "axes.formatter.useoffset": True,
+    "axes.formatter.limits": (-4, 6),
+    "axes.titley": 1.0,
     "xtick.labelsize": 8.5,
     "ytick.labelsize": 8.5,
     "legend.frameon": False,
@@ -60,11 +61,22 @@ def draw(figure: Figure, options: Options, kind: str) -> bytes:
     file = io.BytesIO()
     # The salt keeps the ids of two pictures apart when they share a web page.
     with matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": figure.name}]):
-        canvas = matplotlib.figure.Figure(figsize=figure.size, layout="constrained")
+        canvas = matplotlib.figure.Figure(figsize=figure.size)
         for axes, panel in zip(canvas.subplots(1, len(figure.panels), squeeze=False)[0], figure.panels, strict=True):
             _draw_panel(axes, panel, Wording(options))
+        _set_margins(canvas, figure)
         canvas.savefig(file, format=kind, metadata=_UNDATED[kind])
     return file.getvalue()
+
+
+def _set_margins(canvas: matplotlib.figure.Figure, figure: Figure) -> None:
+    """From the length of the tick labels. matplotlib's own layout would draw everything three times to find them."""
+    width, height = figure.size
+    labels = [axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks())) for axes in canvas.axes]
+    left = 0.42 + 0.078 * max(len(label) for each in labels for label in each)
+    top = 0.3 if any(panel.title is not None for panel in figure.panels) else 0.18
+    panel_width = (width - 0.25) / len(figure.panels) - left
+    canvas.subplots_adjust(left / width, 0.5 / height, 1 - 0.25 / width, 1 - top / height, wspace=left / panel_width)
 
 
 def _draw_panel(axes: Axes, panel: Panel, wording: Wording) -> None:

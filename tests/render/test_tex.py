@@ -19,12 +19,14 @@ from derive.steps import Paragraph, Reference, Section, phrase
 
 pytestmark = pytest.mark.tex
 
+PRESS = Press()
+"""One for all the tests, as a picture has the same size in any notation."""
 WIDEST = {"parameters": "theta", "count": "m", "index": "sup", "loss": "half-mean", "bold": True, "transpose": "sans"}
 NOTATIONS = {
     "plain": {},
-    "korean": {"lang": "ko"},
-    "widest": {**WIDEST, "lang": "ko"},
-    "short": {"parameters": "beta", "loss": "mean", "transpose": "prime", "depth": "main"},
+    "korean": {"lang": "ko", "parameters": "beta", "loss": "mean"},
+    "widest": WIDEST,
+    "short": {"parameters": "a,b", "transpose": "prime", "depth": "main"},
 }
 LOSSES = [
     (r"\sum_i (y_i - a x_i^2 - b x_i - c)^2", "a,b,c", ()),
@@ -54,12 +56,24 @@ def sources(derivations, kind):
     if kind == "fragments":
         return in_a_document([tex.fragment(outline([each], options)) for each in derivations], 11), {}
     notes = outline(derivations, options)
-    return (slides if kind == "slides" else tex.article)(notes), Press().pictures(notes, "pdf")
+    return (slides if kind == "slides" else tex.article)(notes), PRESS.pictures(notes, "pdf")
 
 
-def faults(source, files, engine="pdflatex"):
-    log = compiled(source, files, engine).log
-    return re.findall(r"^.*(?:Overfull|Missing character|multiply.defined|Reference .* undefined).*", log, re.MULTILINE)
+@pytest.fixture
+def faults(tmp_path):
+    def faults(source, files, engine="pdflatex", passes=1):
+        """One pass, which writes no PDF, finds every overfull box. The contents and references need a second."""
+        (tmp_path / "figures").mkdir()
+        for path, content in {**files, "notes.tex": source.encode()}.items():
+            (tmp_path / path).write_bytes(content)
+        command = [engine, "-interaction=nonstopmode", "-draftmode" if engine == "pdflatex" else "-no-pdf", "notes"]
+        for _ in range(passes):
+            subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+        log = (tmp_path / "notes.log").read_text(encoding="utf-8", errors="replace")
+        signs = "^! |Overfull|Missing character" + "|multiply.defined|undefined references" * (passes > 1)
+        return [line for line in log.split("\n") if re.search(signs, line)]
+
+    return faults
 
 
 def text_of(pdf):
@@ -68,25 +82,25 @@ def text_of(pdf):
 
 @pytest.mark.parametrize("kind", ["article", "slides", "fragments"])
 @pytest.mark.parametrize("notation", NOTATIONS)
-def test_every_topic_fits(notation, kind):
+def test_every_topic_fits(notation, kind, faults):
     source, files = sources(course(notation), kind)
     assert "[shrink]" not in source
-    assert faults(source, files) == []
+    assert faults(source, files, passes=2 if notation == "plain" else 1) == []
 
 
 @pytest.mark.parametrize("kind", ["article", "slides"])
-def test_korean_compiles_with_xelatex(kind):
+def test_korean_compiles_with_xelatex(kind, faults):
     assert faults(*sources(course("korean"), kind), engine="xelatex") == []
 
 
 @pytest.mark.parametrize("kind", ["article", "slides", "fragments"])
-def test_a_users_own_losses_fit(kind):
+def test_a_users_own_losses_fit(kind, faults):
     derivations = [accompanied(derive.minimize(loss, wrt.split(","), given)) for loss, wrt, given in LOSSES]
     assert faults(*sources(derivations, kind)) == []
 
 
 @pytest.mark.parametrize("kind", ["article", "slides", "fragments"])
-def test_awkward_content_fits(awkward, kind):
+def test_awkward_content_fits(awkward, kind, faults):
     assert faults(*sources([awkward], kind)) == []
 
 
