@@ -28,11 +28,12 @@ def measure() -> Iterator[Row]:
         ours, theirs = best(partial(line, x=x, y=y)), best(partial(by_hand, x, y))
         yield Row(f"the line's function, n = {n:,}", ours, "hand-written NumPy", theirs, goal_ratio=2)
 
-    # The intercept cancels here, so the sums are taken a second time, exactly.
-    x = 1.7e9 + rng.uniform(0, 1e6, 10**6)
-    y = 0.3 * x + 0.8 + rng.normal(size=10**6)
-    ours, theirs = best(partial(line, x=x, y=y)), best(partial(by_hand, x, y))
-    yield Row("the line's function, exact sums, n = 1,000,000", ours, "hand-written NumPy", theirs, goal_ratio=2)
+    # The intercept cancels on these, so the sums are taken again: more closely, and for timestamps exactly.
+    for kind, x in (("x = 0, 1, 2, …", np.arange(1e6)), ("timestamps", 1.7e9 + rng.uniform(0, 1e6, 10**6))):
+        y = 0.3 * x + 0.8 + rng.normal(size=10**6)
+        ours, theirs = best(partial(line, x=x, y=y)), best(partial(by_hand, x, y))
+        task = f"the line's function, n = 1,000,000, {kind} and a small intercept"
+        yield Row(task, ours, "hand-written NumPy", theirs, goal_ratio=2)
 
     x = rng.uniform(0, 100, 100)
     y = 0.3 * x + 0.8 + rng.normal(size=100)

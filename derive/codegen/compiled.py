@@ -51,10 +51,11 @@ class Function:
         self._is_entrywise = all(
             part.shape == t.SCALAR and not isinstance(part, t.Binder) for part in distinct(results)
         )
+        self._has_matrices = 2 in arguments.arrays.values()
         self.__name__ = Names(arguments.names.values()).new(name)
         self.__signature__ = Signature([Parameter(name, Parameter.KEYWORD_ONLY) for name in arguments.parameters])
 
-    def __call__(self, /, *only: object, **given: object) -> Any:
+    def __call__(self, /, *only: object, **given: Any) -> Any:
         if only:
             if len(only) > 1 or given or len(self._arguments.parameters) != 1:
                 raise InputError(
@@ -64,6 +65,9 @@ class Function:
         values = self._arguments.bind(given)
         varied = [number for number in self._arguments.numbers if values[number].ndim]
         outputs = self._over_grid(values, varied) if varied else self._program(values)
+        if self._has_matrices and not any(map(np.ndim, given.values())):
+            # Capitals that were read as matrices have been given plain numbers.
+            outputs = [output.item() if np.size(output) == 1 and np.ndim(output) else output for output in outputs]
         return self._record(*map(_detached, outputs)) if self._record else _detached(outputs[0])
 
     def _over_grid(self, values: dict[str, Any], varied: Sequence[str]) -> Sequence[Any]:

@@ -16,7 +16,7 @@ _ROUNDING = 1e-9
 
 
 def _equal(left: Any, right: Any) -> Any:
-    return np.abs(left - right) <= _ROUNDING * (max(np.abs(left).max(), np.abs(right).max()) if np.any(right) else 1)
+    return np.abs(left - right) <= _ROUNDING * max(np.abs(left).max(), np.abs(right).max())
 
 
 def _semidefinite(left: Any, right: Any) -> bool:
@@ -37,12 +37,17 @@ TESTS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def holds(relation: Relation, left: Any, right: Any) -> bool:
+def holds(relation: Relation, values: Mapping[str, Any], names: Mapping[Sym, str], left: Any, right: Any) -> bool:
     """False only if it is seen to fail, which it is not where a side has overflowed."""
     if isinstance(left, float) and isinstance(right, float) and TESTS[relation.sign](left, right):
         return True
     if not (np.isfinite(left).all() and np.isfinite(right).all()):
         return True
+    if relation.sign == "=" and relation.right == t.NOUGHT:
+        # Rounding is relative to the data, of which neither the 0 nor a count says anything.
+        data = [values[name] for symbol, name in names.items() if symbol in relation.left.free]
+        size = sum(np.abs(value).sum(dtype=float) for value in data if not isinstance(value, int))
+        return bool(np.abs(left).max() <= _ROUNDING * size)
     somewhere = relation.sign == "≠" and relation.left.shape != t.SCALAR
     return bool((np.any if somewhere else np.all)(TESTS[relation.sign](left, right)))
 
@@ -53,7 +58,7 @@ def broken(
     """The error for a relation that fails, in terms of the data where the cause shows there."""
     data = [name for symbol, name in names.items() if symbol in relation.left.free and np.ndim(values[name]) == 1]
     has_sum = any(isinstance(part, t.Binder) for part in relation.left.walk())
-    level = [name for name in data if has_sum and _is_level(values[name])]
+    level = [name for name in data if has_sum and not (np.ndim(left) == 0 and left) and _is_level(values[name])]
     if level and len(values[level[0]]) == 1:
         cause = "at least two points are needed"
     elif level:

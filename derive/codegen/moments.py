@@ -67,13 +67,7 @@ class Moments:
         self._rewritten: dict[Term, Term | None] = {}
         self._divisors: dict[Term, Term] = {}
         self._found: dict[Term, Sym] = {}
-        for part in distinct(terms):
-            if isinstance(part, t.Binder):
-                for _, atom, added in self._atoms(part) or ():
-                    table = self._tables.setdefault(part.upper, _Table(str(len(self._tables))))
-                    table.centred[atom] = table.centred.get(atom, False) or added
-        for table in self._tables.values():
-            self._rewritten |= {centre: centre for centre in table.symbols()}
+        self._choose_centres([part for part in distinct(terms) if isinstance(part, t.Binder)])
         self.rest = [self._lift(term, frozenset(free_ranges(term))) for term in terms]
         self.lifted = list(self._found.values())
         tables = [table for table in self._tables.values() if table.moments]
@@ -122,6 +116,16 @@ class Moments:
         for divisor, pair in zip(self._divisors, pairs, strict=True):
             if is_rounding(*pair):
                 raise Vanishes(Relation(divisor, "≠", t.NOUGHT))
+
+    def _choose_centres(self, sums: Sequence[t.Binder]) -> None:
+        """An atom is centred, unless it is a factor, as a weight is, and nowhere added to anything."""
+        uses = [(each, *use) for each in sums for use in self._atoms(each) or ()]
+        addends = {atom for _, _, atom, added in uses if added}
+        factors = {atom for each, written, atom, _ in uses if written != each.body}
+        for each, _, atom, _ in uses:
+            table = self._tables.setdefault(each.upper, _Table(str(len(self._tables))))
+            table.centred[atom] = atom in addends or atom not in factors
+        self._rewritten |= {centre: centre for table in self._tables.values() for centre in table.symbols()}
 
     def _lift(self, term: Term, indices: frozenset[Sym]) -> Term:
         if not term.free & indices and not term.free <= self._numbers and self._in_moments(term) is not None:

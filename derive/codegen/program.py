@@ -106,7 +106,7 @@ class Program:
 
     def _require(self, guards: Sequence[Relation], sides: Sequence[Any], values: Mapping[str, Any]) -> None:
         for guard, left, right in zip(guards, sides[::2], sides[1::2], strict=False):
-            if not holds(guard, left, right):
+            if not holds(guard, values, self.arguments.names, left, right):
                 raise broken(guard, values, self.arguments.names, left, right)
 
     @cached_property

@@ -125,6 +125,7 @@ def test_a_random_nest_of_sums_has_the_exact_value(seed):
         (r"\sum_{i=2}^{n} (x_i - x_{i-1})^2", {"x": [5]}, 0),
         (r"\sum_{i=1}^{n} x_i - \sum_{j=1}^{m} y_j", {"x": [1, 2], "y": [1, 1, 5]}, -4),
         (r"\sum_i x_i", {"x": [[1], [2]], "n": 2}, 3),
+        ("A B", {"A": 2, "B": 3}, 6),
         (r"z^2 - a", {"z": [1, 2, 3], "a": 1}, [0, 3, 8]),
         (r"\sum_i (y_i - w)^2", {"y": [0, 2], "w": [[0, 1], [2, 3]]}, [[4, 2], [4, 10]]),
         (r"\hat w + \beta_0 + \lambda", {"w_hat": 1, "beta_0": 2, "lam": 4}, 7),

@@ -146,6 +146,19 @@ def test_nist_longley_by_the_normal_equation(shared):
     assert NORMAL(X=X, y=table["y"])[:2] == pytest.approx([-3482258.63459582, 15.0618722713733], rel=1e-13)
 
 
+def test_a_declared_equality_allows_for_rounding():
+    x = np.array([1e9, 2e9, 4.4e9])
+    assert function(r"\sum_i x_i^2", r"\sum_i x_i = 0")(x=x - x.mean()) == pytest.approx(3 * x.var())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_long_data_keeps_13_digits_when_the_intercept_cancels(seed):
+    rng = np.random.default_rng(seed)
+    x = [rng.uniform(0, 1e4, 9000), rng.choice([0.1, 70.7], 9000), 1e6 + rng.lognormal(0, 3, 9000)][seed % 3]
+    y = 2 * x + 1 + rng.normal(size=9000)
+    assert line(x=x, y=y) == pytest.approx(exact_line(x, y), rel=1e-13, abs=0)
+
+
 CELSIUS = np.array([0.3, 11.1, 17.9, 25.7, 30.2])
 ONES = np.ones(5)
 
@@ -185,6 +198,10 @@ ONES = np.ones(5)
         (function(r"\frac{1}{a - b}"), {"a": 2, "b": 2}, "a − b ≠ 0"),
         (function(r"\frac{1}{a d - b c}"), {"a": 0.1, "b": 0.7, "c": 0.3, "d": 2.1}, "is 0"),
         (function(r"\sum_{i=1}^{k} i"), {"k": 10**15}, "more memory"),
+        (function(r"\frac{1}{\sum_i |x_i - \bar x|}"), {"x": [0.1] * 3}, "all x are equal"),
+        (function(r"\frac{x^\top x}{\|x - \bar x 1_n\|^2}"), {"x": [0.1] * 3}, "all x are equal"),
+        (function(r"\log \sum_i x_i"), {"x": [-1, -1]}, "is -2"),
+        (function(r"\sum_i x_i^2", r"\sum_i x_i = 0"), {"x": [1e-12, 0]}, "is 1e-12"),
         (function(r"\sqrt{a}"), {"a": [1, -1]}, "a ≥ 0"),
         (function(r"e^a"), {"a": 1000}, "too large"),
         (function(r"a + b"), {"a": [1, 2], "b": [1, 2, 3]}, "unequal lengths"),
