@@ -1,6 +1,8 @@
 """`derive newton`: its options, its output and its exit status. The work is done in `derive.examples`."""
 
 import json
+import sys
+from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -31,7 +33,7 @@ def command(
     max_steps: Annotated[int | None, _option("--max-steps", "N", "[default: 500; 10000 for descent]")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Give the run as JSON.")] = False,
 ) -> None:
-    """Derive Newton's update for a formula, run it, and say how it ended. The exit status is 1 if it did not converge."""
+    """Derive Newton's update for a formula and run it. The exit status is 1 if it does not converge."""
     from derive.examples import Run, gradient_descent, newton
     from derive.steps import Figure
 
@@ -43,7 +45,9 @@ def command(
     else:
         found = newton(formula, wrt or (), given or (), minimize=minimize, **asked)
     if output.out is not None or output.formats:
-        output.deliver(found)
+        # Standard output holds nothing but the JSON.
+        with redirect_stdout(sys.stderr) if as_json else nullcontext():
+            output.deliver(found)
     elif not as_json:
         *derived, last = found.sections
         words = replace(last, blocks=tuple(block for block in last.blocks if not isinstance(block, Figure)))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from derive.examples.results import inputs_of
 from derive.examples.runs import figures, iterate, with_step_size
 from derive.examples.sample import Sample, flat
 from derive.examples.traces import iterates_table, located, write_trace
+from derive.options import Options
 from derive.rules import newton_update
 from derive.steps import Figure, Panel, Section, Series, Table, phrase
 from derive.terms import Relation, Sym
@@ -32,16 +34,16 @@ def with_course_examples(derivation: Derivation) -> Derivation:
     return _EXAMPLES[derivation.name](derivation) if is_topic and derivation.name in _EXAMPLES else derivation
 
 
-def _line(like: Derivation) -> fits.Line:
-    """The function that the topic `line` derives, in the same notation."""
-    line = topic("line", **vars(like.options))
+@lru_cache(maxsize=1)
+def _line(options: Options) -> fits.Line:
+    """The function that the course derives for a line, in this notation. Two topics run it."""
+    line = topic("line-elimination", **vars(options))
     names = [parameter.name for parameter in line.parameters]
-    order = names.index(like.options.slope), names.index(like.options.intercept)
-    return fits.Line(inputs_of(line), line.function(), order)
+    return fits.Line(inputs_of(line), line.function(), (names.index(options.slope), names.index(options.intercept)))
 
 
 def _outliers(derivation: Derivation) -> Derivation:
-    page, line = Page("course.outliers.title"), _line(derivation)
+    page, line = Page("course.outliers.title"), _line(derivation.options)
     x, y = numeric.datasets.outliers()
     moved = np.abs(y - np.polyval(np.polyfit(x, y, 1), x)) > 5
     compared = [
@@ -138,7 +140,7 @@ def _overshoot(derivation: Derivation) -> Section:
 
 def _cancellation(derivation: Derivation) -> Section:
     """How many digits the inverse keeps depends on the machine, so the notes give a bound that is checked here."""
-    page, line = Page("run.title"), _line(derivation)
+    page, line = Page("run.title"), _line(derivation.options)
     data = numeric.datasets.large_offset()
     referee = numeric.exact_solve(*data)
     design = np.column_stack([data.x, np.ones(len(data.x))])

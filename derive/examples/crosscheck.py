@@ -27,9 +27,12 @@ from derive.kernel import unfold
 from derive.rules.rule import size
 from derive.steps import Section, Table, Value, phrase
 from derive.terms import SCALAR, Relation, Sym, Term
+from numeric.calls import flattened
+from numeric.derivatives import differentiate
 
 _PLACES = 5
-_MOST_ROWS = 9
+_DIGITS = 8
+_MOST_STATED = 9
 _WIDEST_IDENTITY = 45
 Row = tuple[Value, float, float]
 
@@ -87,11 +90,9 @@ def _minimiser(page: Page, derivation: Derivation, function: Function) -> None:
         ]
         page.say("crosscheck.noisy-data", means=tuple(means))
     elif inputs.columns:
-        usual = usual_sample(inputs, {})
-        is_course = all(np.array_equal(usual.values[s], value) for s, value in course_points(inputs).items())
-        compared.insert(
-            0, on(phrase("crosscheck.five" if is_course and course_points(inputs) else "crosscheck.small"), usual)
-        )
+        usual, five = usual_sample(inputs, {}), course_points(inputs)
+        is_course = five and all(np.array_equal(usual.values[symbol], value) for symbol, value in five.items())
+        compared.insert(0, on(phrase("crosscheck.five" if is_course else "crosscheck.small"), usual))
     page.write(fits.table(compared, phrase("crosscheck.function")))
 
 
@@ -133,14 +134,13 @@ def _derivatives(page: Page, land: Landscape, inputs: Inputs) -> None:
     if derivation.hessian is not None:
         second = _checked(derivation, "Hessian", land.gradient, land.hessian, point)
         pairs = list(combinations_with_replacement(range(len(names)), 2))
-        if len(rows) + len(pairs) <= (
-            _MOST_ROWS if derivation.kind in ("hessian", "newton-minimum") else _MOST_ROWS - 3
-        ):
+        # The Hessian is always checked, but it is listed only while it is small or is what the notes are about.
+        if len(names) <= (3 if derivation.kind in ("hessian", "newton-minimum") else 2):
             rows += [(land.rate(name, names[j], names[k]), *second[j * len(names) + k]) for j, k in pairs]
     if derivation.update is not None:
         rows += _update(land, first, second)
     constants = [symbol for symbol in inputs.symbols if symbol not in derivation.parameters]
-    stated = [*names[:_MOST_ROWS], *[symbol for symbol in constants if symbol.shape == SCALAR]]
+    stated = [*names[:_MOST_STATED], *[symbol for symbol in constants if symbol.shape == SCALAR]]
     at = tuple(Relation(each, "=", as_decimal(land.sample.numbers(each)[0, 0])) for each in stated)
     has_data = any(symbol.shape != SCALAR for symbol in constants)
     page.say("crosscheck.derivatives-on-data" if has_data else "crosscheck.derivatives", at=at)
@@ -200,9 +200,10 @@ def _identities(page: Page, derivation: Derivation) -> None:
         left, right = (_in_floats(derivation, sample, side) for side in (identity.left, identity.right))
         if not np.allclose(left, right, rtol=1e-7, atol=1e-8):
             raise Disagreement(f"{derivation.name}: the two sides of {identity} come to {left} and {right}")
-        numbers = [float(side[0] if identity.left.shape == SCALAR else np.linalg.norm(side)) for side in (left, right)]
+        one, other = (side[0] if identity.left.shape == SCALAR else np.linalg.norm(side) for side in (left, right))
         is_short = size(identity.left) + size(identity.right) <= _WIDEST_IDENTITY
-        rows.append((identity if is_short else phrase("crosscheck.abridged", left=identity.left), *numbers))  # type: ignore[arg-type]
+        label = identity if is_short else phrase("crosscheck.abridged", left=identity.left)
+        rows.append((label, float(one), float(other)))
     page.say("crosscheck.identities", data=_random_data(inputs, sample))
     if any(isinstance(each.left, t.Derivative) for each in found):
         page.say("crosscheck.by-differences")
@@ -223,7 +224,8 @@ def _in_floats(derivation: Derivation, sample: Sample, term: Term) -> np.ndarray
     assert isinstance(symbol, Sym)
     land = Landscape(replace(derivation, parameters=(symbol,)), sample)
     body = land.compiled(t.substitute(unfold(term.body, sample.context), indices))
-    jacobian = numeric.derivatives.differentiate(lambda point: flat(body(point)), np.array(land.start))[0]
+    point = np.array(land.start)
+    jacobian = differentiate(flattened(body, "the formula", point, (np.size(body(point)),)), point)[0]
     return jacobian[:, land.coordinates.index(variable)] if variable != symbol else jacobian.T.ravel()
 
 
@@ -233,4 +235,6 @@ def _is_index(symbol: Sym, term: Term, sample: Sample) -> bool:
 
 
 def _table(rows: Sequence[Row], header: tuple[Value, ...]) -> Table:
-    return Table(None, header, tuple((name, fixed(one, _PLACES), fixed(other, _PLACES)) for name, one, other in rows))
+    whole_digits = len(str(int(max(abs(value) for _, value, _ in rows))))
+    places = min(_PLACES, _DIGITS - whole_digits) if whole_digits < _DIGITS else _PLACES
+    return Table(None, header, tuple((name, fixed(one, places), fixed(other, places)) for name, one, other in rows))

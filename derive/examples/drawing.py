@@ -80,7 +80,10 @@ def _obstacle(inputs: Inputs, sample: Sample) -> tuple[frozenset[Sym], str]:
     for fact in dict.fromkeys((*derivation.context.facts, *derivation.conditions)):
         if not sample.meets(fact):
             involved = unfold(fact.left, sample.context).free | unfold(fact.right, sample.context).free
-            return involved, f"the derivation needs {fact}, which does not hold for these values"
+            equal = [x for x in inputs.predictors if x in involved and len(set(sample.values[x].flat)) == 1]
+            why = f": all {equal[0]} are equal" if equal and fact in derivation.conditions else ""
+            why = ": there is only one point" if why and len(sample.values[equal[0]]) == 1 else why
+            return involved, f"the derivation needs {fact}, which does not hold for these values{why}"
     for term in inputs.terms:
         if unfold(term, sample.context).free <= {*sample.values, *map(Sym, sample.sizes)}:
             try:
@@ -135,10 +138,10 @@ class Draw:
         (rows, cols), random = self._extent(symbol), self.random
         if self.generic:
             cells = exact([[Fraction(random.randrange(2, 50), 10) for _ in range(cols)] for _ in range(rows)])
-            return cells + sum(values[x][:, :1] for x in self.inputs.predictors if symbol == self.inputs.response)
+            return sum((values[x][:, :1] for x in self.inputs.predictors if symbol == self.inputs.response), cells)
         if symbol == self.inputs.response:
-            trend = sum((random.choice((-1, 1, 1, 2)) * values[x][:, -1:] for x in self.inputs.predictors), 0)
-            y = trend + exact([[random.randint(-2, 2) for _ in range(cols)] for _ in range(rows)])
+            trends = [random.choice((-1, 1, 1, 2)) * values[x][:, -1:] for x in self.inputs.predictors]
+            y = sum(trends, exact([[random.randint(-2, 2) for _ in range(cols)] for _ in range(rows)]))
             return np.asarray(y - y.min() + random.randint(1, 3))
         first = random.randint(0, 1)
         columns = [sorted(random.sample(range(first, first + rows + 2), rows)) for _ in range(cols)]

@@ -70,8 +70,11 @@ def _text(text: str) -> Entered:
 
 
 def _nested(text: str) -> object:
-    """Numbers in brackets of any kind, as lists of their spellings."""
-    listed = _NUMBER.sub(lambda number: f'"{number[0]}"', text.translate(_SIGNS).strip(" ,\t\r\n"))
+    """Numbers in brackets of any kind, or in rows as in 1,1; 2,3, as lists of their spellings."""
+    rows = re.split(r"\s*[;\n]\s*", text.strip(" ,;\t\r\n"))
+    is_bare_table = len(rows) > 1 and not set(text) & set("()[]{}")
+    bracketed = "".join(f"({row})" for row in rows) if is_bare_table else text
+    listed = _NUMBER.sub(lambda number: f'"{number[0]}"', bracketed.translate(_SIGNS).strip(" ,\t\r\n"))
     try:
         found = json.loads("[" + re.sub(r'(?<=")\s+(?=")|(?<=\])\s*(?=\[)', ",", listed) + "]")
     except (ValueError, RecursionError):
@@ -82,7 +85,8 @@ def _nested(text: str) -> object:
 
 def _numbers(value: object, name: str) -> Exact:
     """A float stands for the decimal that it prints as, so 0.1 is 1/10."""
-    array = np.array(value, dtype=object)
+    is_floats = getattr(getattr(value, "dtype", None), "kind", "") == "f"
+    array = np.array(np.asarray(value).astype(str) if is_floats else value, dtype=object)
     if array.ndim > 2 or any(isinstance(cell, list | tuple | np.ndarray) for cell in array.flat):
         raise InputError(f"{name} must be numbers in rows of one length")
     if not array.size:

@@ -1,4 +1,4 @@
-"""Holds a derived minimiser against an exact solve and NumPy's solve of the normal equations, and tabulates the three."""
+"""Holds a derived minimiser against an exact solve and NumPy's solve of the normal equations, in a table."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -76,17 +76,18 @@ class Line:
         formula, normal = check.methods[:2]
         if not (check.ok and formula.agrees and formula.coefficients and normal.coefficients):
             raise Disagreement(f"{derivation.name}: {' '.join(check.findings())}")
-        columns = (check.exact.coefficients, formula.coefficients, normal.coefficients)
-        exact, *floats = ([column[self.order.index(at)] for at in range(len(self.order))] for column in columns)
-        return Fits(label, derivation.parameters, exact, *floats)  # type: ignore[arg-type]
+        places = [self.order.index(at) for at in range(len(self.order))]
+        exact = [check.exact.coefficients[at] for at in places]
+        by_formula, by_numpy = ([found[at] for at in places] for found in (formula.coefficients, normal.coefficients))
+        return Fits(label, derivation.parameters, exact, by_formula, by_numpy)
 
 
 def table(all_fits: Sequence[Fits], formula: Phrase) -> Table:
     """`formula` heads the column of what was derived."""
     header = (phrase("crosscheck.data"), "", formula, phrase("crosscheck.normal"), phrase("crosscheck.exact"))
-    rows = [
-        ("" if at else fits.label, name, *[fixed(value, PLACES) for value in values])
-        for fits in all_fits
-        for at, (name, *values) in enumerate(zip(fits.names, fits.formula, fits.normal, fits.exact, strict=True))
-    ]
+    rows: list[tuple[Value, ...]] = []
+    for fits in all_fits:
+        for at, name in enumerate(fits.names):
+            values = fits.formula[at], fits.normal[at], fits.exact[at]
+            rows.append(("" if at else fits.label, name, *[fixed(value, PLACES) for value in values]))
     return Table(None, header, tuple(rows))

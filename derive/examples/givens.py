@@ -16,7 +16,7 @@ ROUNDED_DIGITS = 6
 
 
 def listed_columns(inputs: Inputs) -> list[t.Entry]:
-    """The data that the formulas take point by point, as they write it. It goes in a table, and the rest in matrices."""
+    """The data that the formulas take point by point, as they write it. It goes in a table."""
     derivation = inputs.derivation
     written = [derivation.loss, *[d.body for d in derivation.context.definitions], *inputs.terms]
     entries = [part for term in written if term for part in term.walk() if isinstance(part, t.Entry)]

@@ -27,7 +27,7 @@ class Unsuited(InputError):
 
 @dataclass(frozen=True)
 class Inputs:
-    """`predictors`, `response` and `weights` have a row for each point. `indices` pick one point, as the k of yₖ does."""
+    """`predictors`, `response` and `weights` have a row for each point. `indices` pick one, as the k of yₖ does."""
 
     derivation: Derivation
     terms: tuple[Term, ...]
@@ -96,7 +96,7 @@ class Inputs:
             symbol = known[name]
             if symbol in values:
                 raise InputError(f"{name} is given twice: by name, and in the points")
-            values[symbol] = value.reshape(-1, 1) if symbol.shape.cols == ONE and len(value) == 1 else value
+            values[symbol] = _shaped(symbol, value)
         if not values.keys().isdisjoint(self.columns):
             for symbol in self.columns[: len(self.columns) - len(self.weights)]:
                 if symbol not in values:
@@ -130,6 +130,14 @@ class Inputs:
             wanted = ", ".join(map(str, self.columns))
             raise Unsuited(f"each point must be ({wanted}), but these have {width} number{'s' * (width > 1)}")
         return {symbol: points[:, [at]] for at, symbol in enumerate(self.columns[:width])}
+
+
+def _shaped(symbol: Sym, value: Exact) -> Exact:
+    """A row will do for a vector, and a list for the diagonal of a square matrix such as one of weights."""
+    if symbol.shape.cols == ONE and len(value) == 1:
+        return value.T
+    is_diagonal = symbol.shape != SCALAR and symbol.shape.is_square and value.shape[1] == 1 and len(value) <= 1000
+    return exact(np.diag(value.ravel())) if is_diagonal else value
 
 
 def _symbols_in(term: Term | None, context: Context) -> frozenset[Sym]:

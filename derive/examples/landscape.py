@@ -34,11 +34,12 @@ class Landscape:
         function = compile_function(term, Context(self.sample.context.definitions))
         parameters, free = self.derivation.parameters, unfold(term, self.sample.context).free
         fixed = self.sample.arguments(function, free)
-        taken = {python_name(each.name): each for each in parameters if each in free}
+        places = self.sample.split(parameters, np.arange(len(self.coordinates)))
+        taken = {python_name(each.name): argument(each, places[each], int) for each in parameters if each in free}
 
         def at(point: Any) -> Any:
-            parts = self.sample.split(parameters, point)
-            return function(**(fixed | {name: argument(each, parts[each]) for name, each in taken.items()}))
+            numbers = np.ravel(point)
+            return function(**(fixed | {name: numbers[place] for name, place in taken.items()}))
 
         return at
 
@@ -88,7 +89,6 @@ class Landscape:
 
     def rate(self, name: Term, *by: Term) -> Term:
         """∂E/∂w, or a higher derivative."""
-        style = "total" if len(self.coordinates) == 1 else "partial"
         for variable in by:
-            name = t.Derivative(name, variable, style)  # type: ignore[arg-type]
+            name = t.Derivative(name, variable, "total" if len(self.coordinates) == 1 else "partial")
         return name

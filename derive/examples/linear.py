@@ -11,7 +11,6 @@ from derive.errors import InputError
 from derive.examples.givens import ROUNDED_DIGITS
 from derive.examples.numerals import Exact, exact, is_irrational, is_long, literal, numbers_in, rounded_each
 from derive.examples.page import Page
-from derive.kernel import combine
 from derive.steps import phrase
 from derive.terms import Relation, Term
 
@@ -32,10 +31,11 @@ def solve(page: Page, system: System) -> Exact | None:
             page.equalities(side, (value, "products"))
     matrix, right = values
     page.say("example.equations" if numbers_in(right).size > 1 else "example.equation")
-    general = page.impose(Relation(t.mul(system.matrix, system.unknowns), "=", system.right))
-    known = Relation(sample.concrete(general.left), "=", sample.concrete(general.right))
+    page.impose(Relation(t.mul(system.matrix, system.unknowns), "=", system.right))
     equations = Relation(t.mul(matrix, unknowns), "=", right)
-    page.step("numbers", equations, combine(equations, [(t.UNITY, known)]), phrase("example.reason.numbers"))
+    # Two systems are the same if their augmented matrices are, which is plain arithmetic.
+    augmented = Relation(t.Matrix(((system.matrix, system.right),)), "=", t.Matrix(((matrix, right),)))
+    page.step("numbers", equations, sample.judge(augmented), phrase("example.reason.numbers"))
     if matrix.shape != t.SCALAR:
         return _inverted(page, equations, matrix, unknowns)
     _require_regular(numbers_in(matrix)[0, 0])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Number
 from typing import Any
@@ -19,6 +20,7 @@ from derive.kernel import unfold
 from derive.kernel.survey import Survey
 from derive.reader import read_claim, read_formula
 from derive.rules import descent_update, newton_update
+from derive.rules.matrices import column
 from derive.terms import SCALAR, Context, Sym, Term, python_name
 
 
@@ -86,37 +88,49 @@ def gradient_descent(
 
 
 def _start(start: object) -> Entered | None:
+    if start is None:
+        return None
+    with suppress(InputError):
+        return entered(start)
     try:
-        return None if start is None else entered(start)
+        constants = [read_formula(part).term for part in (start.split(",") if isinstance(start, str) else [start])]
+        return entered([Sample({}, Context()).numbers(constant)[0, 0] for constant in constants])
     except InputError:
-        raise InputError(
-            f'cannot read the start {str(start)[:60]!r}: write it as 3, or 1,2, or "x = 1, y = 2"'
-        ) from None
+        advice = r'write it as 3 or \pi/4, or for several variables as 1,2 or "x = 1, y = 2"'
+        raise InputError(f"cannot read the start {str(start)[:60]!r}: {advice}") from None
 
 
 def _as_difference(formula: object, given: object) -> object:
     """An equation, or a system of them, as the formula whose root solves it. f(x) = … only names a formula."""
-    if isinstance(formula, list | tuple):
-        formula = ", ".join(formula) if all(isinstance(each, str) for each in formula) else formula
-    if isinstance(formula, str):
-        try:
-            found = read_formula(formula, given)
-            if found.head is None or found.head not in found.term.free:
-                return formula
-        except InputError:
-            if "=" not in formula:
-                raise
-    elif not hasattr(formula, "rel_op"):
+    if isinstance(formula, list | tuple) and formula:
+        gaps = [_gaps(each, given) if _is_equation(each) else [read_formula(each, given).term] for each in formula]
+        return column([gap for each in gaps for gap in each])
+    if not _is_equation(formula):
         return formula
-    relations = read_claim(formula, given).relations
+    with suppress(InputError):
+        found = read_formula(formula, given)
+        if found.head not in found.term.free:
+            return formula
+    return column(_gaps(formula, given))
+
+
+def _is_equation(formula: object) -> bool:
+    return (
+        bool(set(formula) & set("<>") or re.search(r"=(?![^{}]*\})", formula))
+        if isinstance(formula, str)
+        else hasattr(formula, "rel_op")
+    )
+
+
+def _gaps(equations: object, given: object) -> list[Term]:
+    relations = read_claim(equations, given).relations
     if any(relation.sign != "=" for relation in relations):
         raise InputError("Newton's method solves equations, and this is an inequality")
-    gaps = [t.sub(relation.left, relation.right) for relation in relations]
-    return gaps[0] if len(gaps) == 1 else t.Matrix(tuple((gap,) for gap in gaps))
+    return [t.sub(relation.left, relation.right) for relation in relations]
 
 
 def _variables(formula: object, wrt: object, given: object, start: Entered | None, data: object) -> object:
-    """Where there is no doubt: the names in the start, the only symbols without a value, or x, y and z in that order."""
+    """Where there is no doubt: the names in the start, the one symbol without a value, or x, y and z in turn."""
     if isinstance(wrt, Number):
         raise InputError(f"wrt names the variables; a starting point is given as start={wrt}")
     if not isinstance(wrt, Sequence) or len(wrt):
@@ -182,6 +196,6 @@ def _placed(sample: Sample, parameters: Sequence[Sym], start: Entered) -> Sample
     if len(numbers) != len(needed):
         wanted = ", ".join(map(str, needed[:8])) + ", …" * (len(needed) > 8)
         raise InputError(
-            f"the start has {len(numbers)} number{'s' * (len(numbers) > 1)}, but needs one for each of {wanted}"
+            f"the start has {len(numbers)} number{'s' * (len(numbers) > 1)}, but needs {len(needed)}, for {wanted}"
         )
     return sample.at(parameters, numbers)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +10,13 @@ from derive import terms as t
 from derive.codegen import compile_function
 from derive.examples import plots
 from derive.examples.inputs import Inputs
-from derive.examples.numerals import Exact, as_decimal, is_decimal, literal, rounded
+from derive.examples.numerals import Exact, as_decimal, is_decimal, rounded
 from derive.examples.page import at_any_point, name_of_loss
 from derive.examples.results import solved
 from derive.examples.sample import Sample
 from derive.kernel import unfold
 from derive.steps import Figure, Value, phrase
-from derive.terms import SCALAR, Relation, Sym, Term
+from derive.terms import SCALAR, Relation, Sym, Term, python_name
 
 
 def is_line(inputs: Inputs, sample: Sample) -> bool:
@@ -76,14 +77,18 @@ def fit_figure(inputs: Inputs, sample: Sample, names: Sequence[str]) -> list[Fig
         return []
     answers = replace(sample, context=solved(derivation).context)
     x, y = (Sym(column.name) for column in inputs.columns[:2])
-    curve = t.substitute(model, {symbol: literal(answers.numbers(symbol)) for symbol in model.free - {x}})
-    function = compile_function(curve)
+    function = compile_function(model)
+    constants = {python_name(each.name): float(answers.numbers(each)[0, 0]) for each in model.free - {x}}
+
+    def curve(at: Any) -> Any:
+        return function(**constants, **{python_name(x.name): at})
+
     data = [sample.values[column].astype(np.float64).ravel() for column in inputs.columns[:2]]
     # A line through the origin is drawn from there, unless that would squeeze the points together.
-    from_origin = is_line(inputs, sample) and not function(0) and np.abs(data[0]).min() <= np.ptp(data[0])
+    from_origin = is_line(inputs, sample) and not curve(0) and np.abs(data[0]).min() <= np.ptp(data[0])
     try:
         panel = plots.fit_panel(
-            data[0], data[1], function, names or (x, y), phrase("plot.fit"), [0] if from_origin else []
+            data[0], data[1], curve, names or (x, y), phrase("plot.fit"), [0] if from_origin else []
         )
     except ValueError:  # The model has no value somewhere between the points.
         return []

@@ -5,6 +5,7 @@ A float is rounded twice, first with two digits to spare, so that its last bits 
 
 from decimal import Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from derive import terms as t
 from derive.steps import Value, phrase
 from derive.terms import Term
 
-Exact = NDArray[np.object_]
+Exact = NDArray[Any]
 """Fractions in rows and columns. A number is 1×1, and a vector is a column."""
 
 _MOST_PLACES = 12
@@ -55,7 +56,7 @@ def is_long(numbers: Exact) -> bool:
 
 
 def is_decimal(number: Fraction) -> bool:
-    return 10**_MOST_PLACES % number.denominator == 0
+    return pow(10, _MOST_PLACES, number.denominator) == 0
 
 
 def as_decimal(number: Fraction) -> Term:

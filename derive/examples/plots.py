@@ -45,7 +45,7 @@ def fit_panel(
     if len(x) <= _MOST_RESIDUALS:
         ends = paired(np.repeat(x, 2), np.column_stack([y, model(x)]))
         layers.append(Series("segments", ends, phrase("plot.residuals"), 2))
-    return Panel(tuple(layers), *names)  # type: ignore[arg-type]
+    return Panel(tuple(layers), names[0], names[1])
 
 
 def residual_panel(x: Floats, residuals: Floats, x_label: Value) -> Panel:
@@ -115,5 +115,6 @@ def contours(land: Landscape, paths: Sequence[tuple[Value, Trace]], caption: str
     for accent, ((label, _), walk) in enumerate(zip(paths, walks, strict=True), 1):
         layers.append(Series("path", paired(*walk[:400].T), label, accent, dashed=accent > 1))
     layers.append(Series("points", paired(*walks[0][:1].T), marks=(phrase("plot.start"),)))
-    panel = Panel(tuple(layers), *land.coordinates, x_limits=x_limits, y_limits=y_limits)  # type: ignore[misc,arg-type]
+    first, second = land.coordinates
+    panel = Panel(tuple(layers), first, second, x_limits=x_limits, y_limits=y_limits, true_angles=True)
     return Figure("contours", phrase(caption, name=name_of_loss(land.derivation)), (panel,))

@@ -1,4 +1,4 @@
-"""Values for the symbols of a derivation, and what its formulas come to on them. Where they came from is not its concern."""
+"""Values for the symbols of a derivation, and what its formulas come to on them. Their source is left to others."""
 
 from __future__ import annotations
 
@@ -47,10 +47,10 @@ class Sample:
 
     @cached_property
     def sizes(self) -> dict[str, int]:
-        """The value of each letter in a shape."""
+        """The value of each letter in a shape, as the first symbol that has it shows."""
         return {
             size.letters[0]: length - size.constant
-            for symbol, value in self.values.items()
+            for symbol, value in reversed(list(self.values.items()))
             for size, length in zip(symbol.shape, value.shape, strict=True)
             if len(size.letters) == 1
         }
@@ -123,10 +123,10 @@ class Sample:
         return {name: known[name] for name in signature(function).parameters if name in known}
 
 
-def argument(symbol: Sym, value: np.ndarray) -> Any:
+def argument(symbol: Sym, value: np.ndarray, kind: type = float) -> Any:
     """A value as a compiled function takes it: a number, a flat vector or a matrix."""
-    floats = value.astype(np.float64)
-    return floats.item() if symbol.shape == SCALAR else floats.ravel() if ONE in symbol.shape else floats
+    array: np.ndarray = value.astype(kind)
+    return array.item() if symbol.shape == SCALAR else array.ravel() if ONE in symbol.shape else array
 
 
 def flat(results: Any) -> np.ndarray:

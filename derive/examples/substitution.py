@@ -53,7 +53,7 @@ def _work_out(page: Page, name: Term, formula: Term, decimal: bool) -> None:
         points = range(1, int(sample.numbers(formula.upper)[0, 0]) + 1)
         parts = [t.substitute(formula.body, {formula.index: t.num(k)}) for k in points]
         parts = parts if len(parts) <= _MOST_ADDED else [t.add(*parts)]
-        links = [(t.Div(t.add(*parts), t.num(len(points))), "mean")]
+        links: list[tuple[Term, str]] = [(t.Div(t.add(*parts), t.num(len(points))), "mean")]
     else:
         parts = list(_looked_up(formula))
         links = [(formula, "formula"), (formula, "table" if isinstance(formula, t.Sum) else "numbers")]

@@ -43,7 +43,7 @@ def table_notes(
         parts = {rf"\beta_{at}": each for at, each in enumerate(["", *basis]) if intercept or at}
     model = " - ".join(f"{name} {each}" for name, each in parts.items())
     loss = rf"\sum_{{i=1}}^{{{options.count}}} (y_i - {model})^2"
-    derivation = minimize(loss, list(parts), **vars(options))
+    derivation = minimize(loss, list(parts), **choices)
     inputs = inputs_of(derivation)
     data = {symbol: exact(column) for symbol, column in zip(inputs.columns, columns, strict=True)}
     opening = Page("example.title")

@@ -41,7 +41,7 @@ def example(inputs: Inputs, sample: Sample, names: Sequence[str] = ()) -> Sectio
     page = Page("example.title", sample)
     state_givens(page, inputs, "example.given")
     work(page, inputs)
-    if inputs.derivation.kind == "minimum":
+    if inputs.derivation.system is not None:
         page.write(*fit_figure(inputs, sample, names))
     return page.done()
 

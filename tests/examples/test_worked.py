@@ -1,0 +1,189 @@
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import derive
+import numeric
+from derive import terms as t
+from derive.errors import Disagreement, InputError, TooLarge
+from derive.examples import linear, table_figure, table_notes
+from derive.examples.numerals import numbers_in
+from derive.rules import NotProved
+from derive.steps import Figure, Step, Table
+
+FIVE = [(1, 1), (2, 3), (3, 4), (4, 6), (5, 5)]
+
+
+def blocks(section, kind):
+    return [block for block in section.blocks if isinstance(block, kind)]
+
+
+def answer(section):
+    return numbers_in(blocks(section, Step)[-1].relation.right).ravel().tolist()
+
+
+def test_the_five_points_go_through_the_sums_the_determinant_and_the_inverse(topic, said):
+    example = topic("line").example(FIVE).sections[-1]
+    (table,) = blocks(example, Table)
+    assert [str(cell) for cell in table.rows[-1][1:]] == ["15", "19", "55", "68"]
+    assert [str(step.relation.right) for step in blocks(example, Step)] == [
+        "[68; 19]",
+        "55·5 − 15·15",
+        "50",
+        "(1/50) [5, −15; −15, 55]",
+        "(1/50) [5, −15; −15, 55] [68; 19]",
+        "(1/50) [55; 25]",
+        "[11/10; 1/2]",
+    ]
+    assert all(step.verdict.status == "proved" for step in blocks(example, Step))
+    assert "E = 27/10 = 2.7. The fitted line is y = 1.1 x + 0.5." in said(example)
+
+
+@pytest.mark.parametrize(
+    ("name", "notation", "ending"),
+    [
+        ("line-elimination", {}, "y = 1.1 x + 0.5"),
+        ("normal-equation", {}, "y = 0.5 + 1.1 x"),
+        ("origin", {}, "y = (68/55) x"),
+        ("line", {"parameters": "theta", "index": "sup", "count": "m", "loss": "half-mean"}, "E = 27/100"),
+        ("residuals", {}, "121/148"),
+        ("outliers", {}, "∂w/∂yₖ = (xₖ − x̄) / Σᵢ (xᵢ − x̄)² from above = (2 − 3) / 10"),
+        ("gradient-descent", {}, "0.38"),
+    ],
+)
+def test_other_routes_and_notations_on_the_five_points(topic, said, name, notation, ending):
+    assert ending in said(topic(name, **notation).example(FIVE).sections[-1])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "(1,1),(2,3),(3,4),(4,6),(5,5)",
+        "[[1, 1], [2, 3], [3, 4], [4, 6], [5, 5]]",
+        "(1, 1) (2, 3) (3, 4) (4, 6) (5.0, 10/2)",
+        "1,1; 2,3; 3,4; 4,6; 5,5",
+        "y = 1, 3, 4, 6, 5; x = (1, 2, 3, 4, 5)",
+        {"x": range(1, 6), "y": np.array([1, 3, 4, 6, 5])},
+        np.array(FIVE, dtype=np.float32),
+    ],
+)
+def test_data_in_any_spelling(topic, data):
+    assert answer(topic("line").example(data).sections[-1]) == [Fraction(11, 10), Fraction(1, 2)]
+
+
+def test_a_file_gives_its_columns_by_name_and_its_decimals_exactly(topic, tmp_path):
+    path = tmp_path / "points.csv"
+    path.write_text("\ufeffY;id;X\n0,1;1;0\n0,3;2;1\n0,2;3;2\n", encoding="utf-8")
+    assert answer(topic("line").example(path).sections[-1]) == [Fraction(1, 20), Fraction(3, 20)]
+
+
+def test_floats_stand_for_their_decimals(topic):
+    example = topic("line").example(x=[0.1, 0.2, 0.4], y=[1, 2, 2]).sections[-1]
+    assert answer(example) == [Fraction(20, 7), 1]
+
+
+def test_a_weighted_parabola_agrees_with_the_exact_referee():
+    x, y, v = [0, 1, 2, 3, 5], [2, 0, 1, 4, 9], [1, 2, 1, 3, 1]
+    fit = derive.minimize(r"\sum_i v_i (y_i - a x_i^2 - b x_i - c)^2", "a,b,c", "v_i > 0")
+    expected = numeric.exact_solve([[each**2, each] for each in x], y, weights=v).coefficients
+    assert answer(fit.example(list(zip(x, y, v, strict=True))).sections[-1]) == list(expected)
+
+
+def test_matrices_and_constants_by_name(topic):
+    # By hand: XᵀX + I/2 = [5/2, 3; 3, 11/2] and Xᵀy = (4, 7).
+    assert answer(topic("ridge").example("(1,1),(2,3); λ = 1/2").sections[-1]) == [Fraction(4, 19), Fraction(22, 19)]
+    weighted = topic("weighted").example([(1, 2), (2, 1), (3, 3)], W=[1, 2, 3]).sections[-1]
+    assert answer(weighted) == [Fraction(3, 10), Fraction(4, 5)]
+
+
+def test_irrational_sums_are_called_rounded_and_make_no_step(said):
+    example = derive.minimize(r"\sum_i (y_i - a \sin x_i - b)^2", "a,b").example(FIVE).sections[-1]
+    slope, intercept = np.polyfit(np.sin([1, 2, 3, 4, 5]), [1, 3, 4, 6, 5], 1)
+    assert not blocks(example, Step)
+    assert f"a ≈ −{-slope:.5g} and b ≈ {intercept:.5g}" in said(example)
+
+
+def test_a_derivative_is_worked_at_a_point():
+    example = derive.gradient(r"x^\top A x", "x").example(x=[1, 2], A=[[1, 2], [0, 3]]).sections[-1]
+    assert answer(example) == [6, 14]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("line", "(0.1,1),(0.1,2),(0.1,3)", "all x are equal"),
+        ("line", "(1,1)", "only one point"),
+        ("line", "(1,1),(2,three)", "cannot read the numbers"),
+        ("line", "(1,1),(2,3),(4)", "rows of one length"),
+        ("line", "(1,1,1),(2,3,1)", r"each point must be \(x, y\)"),
+        ("line", "x = 1,2,3; y = 1,2", "y has 2 values"),
+        ("line", "x = 1,2,3", "no values are given for y"),
+        ("line", "(1,1),(2,3); x = 1,2", "given twice"),
+        ("line", "(1,1),(2,3); q = 2", "there is no q"),
+        ("line", "(1,1),(2,1/0)", "not a finite number"),
+        ("line", {"x": [1, 2], "y": [1, float("nan")]}, "not a finite number"),
+        ("line", "absent.csv", "cannot read absent.csv"),
+        ("line", [(k, k) for k in range(31)], "up to 30 points"),
+        ("ridge", "(1,1),(2,3); lambda = -1", "needs λ > 0"),
+        ("normal-equation", {"X": [[1, 2], [2, 4]], "y": [1, 2]}, "det"),
+        ("inverse-2x2", "a = 1, b = 2, c = 2, d = 4", "a d − b c ≠ 0"),
+        ("inverse-2x2", "(1,2),(3,4)", "give its values by name"),
+    ],
+)
+def test_bad_data_is_refused_with_its_cause(topic, name, data, message):
+    with pytest.raises(InputError, match=message):
+        topic(name).example(data)
+
+
+def test_a_slip_in_the_arithmetic_is_caught_by_the_kernel(topic, monkeypatch):
+    monkeypatch.setattr(linear, "_determinant", lambda cells: Fraction(49))
+    with pytest.raises(NotProved):
+        topic("line").example(FIVE)
+
+
+def test_a_wrong_formula_is_caught_by_its_example(topic):
+    (slope, formula), intercept = topic("line").results
+    with pytest.raises(Disagreement, match="normal equations give"):
+        replace(topic("line"), results=((slope, t.neg(formula)), intercept)).example(FIVE)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_exercise_has_small_data_a_tidy_answer_and_its_solution_apart(topic, seed):
+    question, solution = topic("line").exercise(seed).sections[-2:]
+    x, y = ([int(t.number_in(cell)) for cell in row[1:]] for row in blocks(question, Table)[0].rows)
+    fit = numeric.exact_solve(x, y)
+    assert answer(solution) == list(fit.coefficients)
+    assert all((10 * each).denominator == 1 and each for each in fit.coefficients)
+    assert fit.squared_error > 0 and max(map(abs, x + y)) <= 20
+    assert solution.own_page and not question.own_page and not blocks(question, Step)
+
+
+def test_an_exercise_depends_on_its_seed_alone(topic, said):
+    first, again, other = (said(topic("ridge").exercise(seed).sections[-2]) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_a_users_table_keeps_its_names_as_text(said):
+    columns = [list(map(Fraction, column)) for column in zip(*FIVE, strict=True)]
+    notes = table_notes(columns, [r"키_\input{x}", "<b>50%</b>"], lang="ko")
+    assert answer(notes.sections[-1]) == [Fraction(11, 10), Fraction(1, 2)]
+    assert r"\input{x}" not in notes.latex() and "<b>50" not in notes.html()
+    assert blocks(notes.sections[-1], Figure)[0].panels[0].y_label == "<b>50%</b>"
+
+
+def test_a_users_table_with_two_predictors_and_no_intercept():
+    x, z, y = [1, 2, 3, 4], [1, 0, 2, 2], [3, 1, 7, 9]
+    notes = table_notes([list(map(Fraction, column)) for column in (x, z, y)], "abc", intercept=False)
+    assert answer(notes.sections[-1]) == list(
+        numeric.exact_solve(np.transpose([x, z]), y, intercept=False).coefficients
+    )
+    with pytest.raises(TooLarge, match="4 coefficients"):
+        table_notes([x, z, y], "abc", degree=2)
+
+
+def test_the_picture_of_a_table_shows_its_residuals():
+    fit, residuals = table_figure(np.transpose(FIVE), ["x", "y"], [1.1, 0.5]).panels
+    assert [y for _, y in residuals.layers[0].points] == pytest.approx([-0.6, 0.3, 0.2, 1.1, -1])
+    assert np.ravel(fit.layers[2].points[:2]) == pytest.approx([1, 1, 1, 1.6])
