@@ -36,7 +36,9 @@ def write(proof: Proof, options: Options) -> None:
     line.to(
         t.Add((error, t.neg(product(rate, points.here(gradient))))), "definition", phrase("topic.gradient-descent.step")
     )
-    line.to(t.Add((error, t.neg(product(rate, hessian, error)))), "stationary").by(algebra.factor)
+    line.to(
+        t.Add((error, t.neg(product(rate, hessian, error)))), "stationary", phrase("topic.gradient-descent.normal")
+    ).by(algebra.factor)
     factor = line.term.parts[0]
     proof.say("topic.gradient-descent.stable", factor=factor, hessian=hessian)
 

@@ -8,14 +8,9 @@ from math import gcd, lcm
 
 from derive import terms as t
 from derive.kernel import judge, unfold
-from derive.rules import proposals
 from derive.rules.monomials import Monomial, addends, expanded, likeness, monomial, total
 from derive.rules.rule import innermost, outermost, rule, size
 from derive.terms import SCALAR, Context, Relation, Term
-
-_LARGEST_FACTORED, _LARGEST_EXPANDED = 150, 25
-_WORTH_REWRITING = 0.8
-"""Factoring or multiplying out hides where a polynomial came from, so it must make it this much shorter."""
 
 
 @lru_cache(maxsize=1024)
@@ -119,7 +114,7 @@ def _shared_start(chains: list[tuple[Term, ...]]) -> tuple[Term, ...]:
     return chains[0][: same.index(False) if False in same else len(same)]
 
 
-def _in_each_sum(term: Term, change: Callable[[Term], Term]) -> Term:
+def in_each_sum(term: Term, change: Callable[[Term], Term]) -> Term:
     """Changes the summands, and then the formula that holds the sums."""
     return change(innermost(term, lambda p: replace(p, body=change(p.body)) if isinstance(p, t.Sum) else None))
 
@@ -141,7 +136,7 @@ def expand(term: Term, context: Context) -> Term:
     def local(part: Term) -> Term | None:
         return replace(part, arg=opened(part.arg)) if isinstance(part, t.Call) and part.name == "tr" else None
 
-    return _in_each_sum(innermost(term, local), opened)
+    return in_each_sum(innermost(term, local), opened)
 
 
 def _commute(parts: list[Monomial]) -> bool:
@@ -188,48 +183,7 @@ def constant_out(term: Term, context: Context) -> Term:
 @rule
 def factor(term: Term, context: Context) -> Term:
     """ab + ac = a(b + c)"""
-    return _in_each_sum(term, lambda part: common_factor(addends(part)) if isinstance(part, t.Add) else part)
-
-
-@rule
-def simplify(term: Term, context: Context) -> Term:
-    """a/b + c/d = (ad + bc)/(bd), in lowest terms, where that is shorter"""
-
-    def shortest(part: Term) -> Term:
-        if isinstance(part, t.Matrix) or size(part) > _LARGEST_FACTORED or _has_high_power(part):
-            return part
-        # The numbers in front of each product of matrices are one fraction. Sums stay apart, as they were worked out.
-        groups: dict[Monomial, list[Monomial]] = {}
-        for each in expanded(part, lambda bracket: bracket is part or _is_compound(bracket), sums=False):
-            sums, rest = each.parted(lambda base: isinstance(base, t.Sum))
-            groups.setdefault(replace(sums, chain=each.chain), []).append(replace(rest, chain=()))
-        proposed = []
-        for shared, numbers in groups.items():
-            plain = total(collected(numbers, context))
-            forms = [multiplied_out(plain, context)] if size(plain) < _LARGEST_EXPANDED else []
-            best = min([*forms, proposals.factored(plain)], key=size)
-            has_fractions = any(isinstance(inner, t.Div) for inner in plain.walk())
-            best = best if size(best) < (1 if has_fractions else _WORTH_REWRITING) * size(plain) else plain
-            proposed.append(best if shared == Monomial() else (monomial(best) * shared).term)
-        whole = t.add(t.zero(part.shape), *proposed)
-        return (
-            whole if size(whole) < size(part) or (size(whole) <= size(part) + 2 and isinstance(part, t.Neg)) else part
-        )
-
-    return constant_out.rewrite(_in_each_sum(term, shortest), context)
-
-
-def _is_compound(bracket: Term) -> bool:
-    """Whether it is a bracket round terms with matrices or sums in front of which stand numbers."""
-    return any(part.powers and part.chain for part in addends(bracket)) or any(
-        isinstance(base, t.Sum) and k > 0 for part in addends(bracket) for base, k in part.powers
-    )
-
-
-def _has_high_power(term: Term) -> bool:
-    """Factoring multiplies out first."""
-    exponents = [t.number_in(part.exponent) for part in term.walk() if isinstance(part, t.Pow)]
-    return any(exponent is not None and abs(exponent) > 8 for exponent in exponents)
+    return in_each_sum(term, lambda part: common_factor(addends(part)) if isinstance(part, t.Add) else part)
 
 
 @rule

@@ -6,10 +6,11 @@ from math import inf
 
 from derive import terms as t
 from derive.rules import proposals
-from derive.rules.algebra import collect, constant_out, holds, simplify, tidied
+from derive.rules.algebra import collect, constant_out, holds, tidied
 from derive.rules.matrix_calculus import NoRule, matrix_derivative
 from derive.rules.monomials import monomial, quotient, size_of, summed
 from derive.rules.rule import Rule, innermost, outermost, replaced, rule
+from derive.rules.simplification import simplify
 from derive.terms import SCALAR, Context, Derivative, Sym, Term
 
 

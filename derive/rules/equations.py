@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from derive import terms as t
 from derive.errors import InputError
-from derive.rules.algebra import collected, common_factor, untransposed
+from derive.rules.algebra import collected, common_factor, holds, untransposed
 from derive.rules.monomials import Monomial, addends, expanded, monomial, product, total
 from derive.terms import SCALAR, Context, Relation, Sym, Term
 
@@ -62,14 +62,14 @@ def row_of(zero: Term, unknowns: Sequence[Sym], context: Context, *, sums: bool 
             sides[held[0]].append((before, behind))
         else:
             constant.append(-part)
-    right = _gathered(constant, zero.shape, context)
+    right = gathered(constant, zero.shape, context)
     sides = {unknown: pairs for unknown, pairs in sides.items() if pairs}
     if len(behinds := {behind for pairs in sides.values() for _, behind in pairs}) > 1 or any(behinds):
         return _two_sided(sides, right, context)
     coefficients = {}
     for unknown, pairs in sides.items():
         shape = t.Shape(zero.shape.rows, unknown.shape.rows) if unknown.shape != SCALAR else zero.shape
-        coefficients[unknown] = _gathered([before for before, _ in pairs], shape, context)
+        coefficients[unknown] = gathered([before for before, _ in pairs], shape, context)
     return Row({unknown: each for unknown, each in coefficients.items() if not t.is_zero(each)}, right)
 
 
@@ -77,10 +77,10 @@ def _two_sided(sides: Mapping[Sym, list[tuple[Monomial, tuple[Term, ...]]]], rig
     (unknown, pairs), *others = sides.items()
     rows, cols = unknown.shape
     if not others and len({before.chain for before, _ in pairs}) == 1:
-        behind = _gathered([replace(before, chain=after) for before, after in pairs], t.Shape(cols, cols), context)
+        behind = gathered([replace(before, chain=after) for before, after in pairs], t.Shape(cols, cols), context)
         return Row({unknown: Monomial(chain=pairs[0][0].chain).term}, right, behind)
     if not others and len({after for _, after in pairs}) == 1:
-        before = _gathered([before for before, _ in pairs], t.Shape(rows, rows), context)
+        before = gathered([before for before, _ in pairs], t.Shape(rows, rows), context)
         return Row({unknown: before}, right, t.mul(*pairs[0][1]))
     raise NotLinear(f"{unknown} is multiplied from the left in one term and from the right in another")
 
@@ -100,15 +100,30 @@ def _without(part: Monomial, unknown: Sym, context: Context) -> tuple[Monomial, 
     return replace(rest, chain=chain[:at]), chain[at + 1 :]
 
 
-def _gathered(parts: list[Monomial], shape: t.Shape, context: Context) -> Term:
-    """In a sum of matrices, a number stands for that multiple of I."""
-    parts = collected(parts, context)
+def gathered(parts: list[Monomial], shape: t.Shape, context: Context) -> Term:
+    """One entry of a system. The matrices that terms start and end with go outside, as in Xᵀ(I − P)X + λI."""
+    if any(fact.sign == "=" for fact in context.facts):
+        parts = [replace(part, chain=()) if _is_identity(part.chain, context) else part for part in parts]
+    parts = sorted(collected(parts, context), key=lambda part: shape != SCALAR and not part.chain)
     if any(part.chain for part in parts):
         parts = [part if part.chain else replace(part, chain=(t.Identity(shape.rows),)) for part in parts]
-    halves = len({part.coefficient for part in parts}) == 1 and parts[0].coefficient.denominator > 1
-    if len(parts) > 1 and (halves or all(len(part.chain) > 2 for part in parts)):
-        return common_factor(parts)
+    ends = [part.chain[:1] + part.chain[-1:] for part in parts]
+    alike = [part for part, end in zip(parts, ends, strict=True) if len(part.chain) > 1 and end == ends[0]]
+    if len({part.coefficient for part in parts}) == 1 and parts[0].coefficient.denominator > 1:
+        alike = parts
+    if len(alike) > 1:
+        return t.add(common_factor(alike), *[part.term for part in parts if part not in alike])
     return total(parts, shape) if parts else t.zero(shape)
+
+
+def _is_identity(chain: tuple[Term, ...], context: Context) -> bool:
+    """As QᵀQ is, for orthonormal columns."""
+    matrix = t.mul(*chain)
+    return (
+        len(chain) > 1
+        and matrix.shape.is_square
+        and holds(Relation(matrix, "=", t.Identity(matrix.shape.rows)), context)
+    )
 
 
 def negated(term: Term) -> Term:

@@ -1,12 +1,12 @@
 """The rules for matrices that are written out entry by entry, or block by block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derive import terms as t
 from derive.rules import proposals
-from derive.rules.algebra import collected, meaning, tidied
-from derive.rules.monomials import Monomial, addends, monomial, product, total
+from derive.rules.algebra import collected, meaning
+from derive.rules.monomials import addends, monomial, product, total
 from derive.rules.rule import innermost, rule
 from derive.terms import SCALAR, Context, Sym, Term
 
@@ -126,18 +126,44 @@ def identity(term: Term, context: Context) -> Term:
 @rule
 def as_sums(term: Term, context: Context) -> Term:
     """aᵀb = Σ aᵢ bᵢ"""
-    index = t.fresh_index(term.free)
+    return with_sums(term, lambda _: True)
 
-    def component(vector: Term) -> Term | None:
-        return t.UNITY if isinstance(vector, t.Ones) else t.Entry(vector, (index,)) if isinstance(vector, Sym) else None
+
+def with_sums(term: Term, chosen: Callable[[Term], bool]) -> Term:
+    """Writes the chosen products of two vectors, and squared norms, as sums over their entries."""
+    index = t.fresh_index({part for part in term.walk() if isinstance(part, Sym)})
 
     def local(part: Term) -> Term | None:
         match part:
             case t.Mul((t.Transpose(left), right)) if part.shape == SCALAR:
-                first, second, count = component(left), component(right), t.count(right.shape.rows)
-                if first and second:
-                    body = tidied((Monomial() * monomial(first) * monomial(second)).term)
-                    return count if body == t.UNITY else t.Sum(body, index, t.UNITY, count)
-        return None
+                pair = [left, right]
+            case t.Pow(t.Norm(vector), exponent) if t.number_in(exponent) == 2 and vector.shape.cols == t.ONE:
+                pair = [vector, vector]
+            case _:
+                return None
+        if not chosen(part):
+            return None
+        body, count = product(*[_entry(vector, index) for vector in pair]), t.count(pair[0].shape.rows)
+        return count if body == t.UNITY else t.Sum(body, index, t.UNITY, count)
 
     return innermost(term, local)
+
+
+def _entry(vector: Term, index: Sym) -> Term:
+    match vector:
+        case _ if vector.shape == SCALAR:
+            return vector
+        case t.Ones():
+            return t.UNITY
+        case t.Apply(_, (arg,)) if arg.shape == vector.shape:
+            return replace(vector, args=(_entry(arg, index),), result=SCALAR)
+        case t.Add() | t.Neg() | t.Div() | t.Call() | t.Pow(t.Const()):
+            return vector.map(lambda part: _entry(part, index))
+        case t.Hadamard(left, right):
+            return t.mul(_entry(left, index), _entry(right, index))
+        case t.Mul(factors):
+            numbers, (first, *rest) = t.split_product(factors)
+            if not rest or isinstance(first, Sym):
+                entry = t.mul(t.Transpose(t.Entry(first, (index,))), *rest) if rest else _entry(first, index)
+                return t.mul(*numbers, entry)
+    return t.Entry(vector, (index,))

@@ -7,7 +7,7 @@ from typing import Literal
 from derive import terms as t
 from derive.rules.algebra import collected, common_factor, tidied
 from derive.rules.monomials import Monomial, addends, expanded, monomial, product, size_of, total
-from derive.rules.rule import innermost, outermost, rule
+from derive.rules.rule import innermost, outermost, replaced, rule
 from derive.terms import Context, Term
 
 
@@ -87,17 +87,22 @@ def centre(term: Term, context: Context) -> Term:
         parts = addends(part)
         for correction in parts:
             bars, rest = correction.parted(lambda base: isinstance(base, t.Mean))
-            pair = [base for base, k in bars.powers if isinstance(base, t.Mean) for _ in range(k)]
-            if len(pair) != 2 or pair[0].parts[1:] != pair[1].parts[1:]:
+            pair = [base for base, k in bars.powers for _ in range(k)] or list(rest.chain)
+            found = [
+                bar for each in pair if isinstance(bar := each.arg if isinstance(each, t.Transpose) else each, t.Mean)
+            ]
+            if len(pair) != 2 or len(found) != 2 or found[0].parts[1:] != found[1].parts[1:]:
                 continue
-            scale = -rest * monomial(size_of(pair[0])) ** -1
-            raw = scale * monomial(sum_over(pair[0], product(*[bar.body for bar in pair])))
+            scale = -(rest if bars.powers else replace(rest, chain=())) * monomial(size_of(found[0])) ** -1
+            values = product(*[replaced(each, {bar: bar.body}) for each, bar in zip(pair, found, strict=True)])
+            raw = scale * monomial(sum_over(found[0], values))
             for match in parts:
                 if (match.coefficient, match.kind) == (raw.coefficient, raw.kind):
-                    binder = next(base for base, _ in match.powers if isinstance(base, t.Sum))
-                    deviations = product(*[t.Add((bar.body, t.Neg(bar))) for bar in pair])
-                    deviations = in_style(deviations, style_of(binder), only="bare")
-                    centred = scale * monomial(sum_over(binder, deviations))
+                    binder = next(each for each in match.term.walk() if isinstance(each, t.Sum))
+                    shifts: dict[Term, Term] = {
+                        bar: t.Add((in_style(bar.body, style_of(binder), "bare"), t.Neg(bar))) for bar in found
+                    }
+                    centred = scale * monomial(sum_over(binder, product(*[replaced(each, shifts) for each in pair])))
                     rest_of_sum = total(centred if each is match else each for each in parts if each is not correction)
                     return local(rest_of_sum) or rest_of_sum
         return None

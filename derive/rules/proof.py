@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, count
 from typing import Any
@@ -38,6 +39,8 @@ class Proof:
         self.sections: list[tuple[Phrase | None, list[Block]]] = [(None, [])]
         self.taken: set[str] = set()
         self.counts: set[str] = set()
+        self.sealed: set[str] = set()
+        self.lemmas: list[Relation] = []
         self.found = Derivation(name, title, (), options=options)
         self._labels = count(1)
 
@@ -48,6 +51,23 @@ class Proof:
         proof.context, proof.conditions = derivation.context, list(derivation.conditions)
         proof.sections = [(section.title, list(section.blocks)) for section in derivation.sections] or [(None, [])]
         return proof
+
+    @property
+    def setting(self) -> Context:
+        """What a line is judged in. A `sealed` name is left unexplained: the line then holds whatever it stands for.
+
+        That is quicker, and the kernel does not have to see through many layers of names. `lemmas` are what it has
+        proved about them while it did.
+        """
+        kept = tuple(definition for definition in self.context.definitions if definition.name not in self.sealed)
+        return replace(self.context, definitions=kept).assuming(*self.lemmas) if self.sealed else self.context
+
+    @contextmanager
+    def sealing(self, *names: str) -> Iterator[None]:
+        """Seals these names for the lines written within."""
+        before, self.sealed = self.sealed, self.sealed | set(names)
+        yield
+        self.sealed = before
 
     def record(self, **found: Any) -> None:
         """Notes what the derivation has found, under the names of `Derivation`'s fields."""
@@ -130,14 +150,14 @@ class Proof:
 
     def show(self, claim: Relation, rule: str, reason: Phrase | None = None, **marks: Any) -> Relation:
         """A line that holds by itself."""
-        self.step(rule, claim, judge(claim, self.context), reason, **marks)
+        self.step(rule, claim, judge(claim, self.setting), reason, **marks)
         return claim
 
     def deduce(
         self, equation: Relation, combination: Combination, rule: str, reason: Phrase | None = None, **marks: Any
     ) -> Chain:
         """An equation that is this combination of earlier ones. The chain goes on from its right side."""
-        self.step(rule, equation, combine(equation, combination, self.context), reason, **marks)
+        self.step(rule, equation, combine(equation, combination, self.setting), reason, **marks)
         return Chain(self, equation.left, equation.right, begun=True)
 
     def refute(self, claim: Relation, reason: Phrase) -> Verdict:
@@ -151,8 +171,19 @@ class Proof:
     def step(self, rule: str, claim: Relation, verdict: Verdict, reason: Phrase | None = None, **marks: Any) -> None:
         if not verdict:
             raise NotProved(verdict, rule)
-        self.conditions += [needed for needed in verdict.conditions if needed not in self.conditions]
+        for needed in verdict.conditions:
+            if _at_any_point(needed) not in map(_at_any_point, self.conditions):
+                self.conditions.append(needed)
         self.write(Step(rule, claim, reason or phrase(f"rule.{rule}"), verdict, **marks))
+
+
+def _at_any_point(condition: Relation) -> Relation:
+    """xᵢ ≠ 0 and xⱼ ≠ 0 say the same."""
+    entries = [part for part in condition.left.walk() if isinstance(part, t.Entry)]
+    indices = {index for entry in entries for index in entry.indices if isinstance(index, Sym)} & condition.left.free
+    if len(indices) != 1:
+        return condition
+    return replace(condition, left=t.substitute(condition.left, dict[Sym, Term]({indices.pop(): Sym("any")})))
 
 
 class Chain:
@@ -173,7 +204,7 @@ class Chain:
             blocks = self.proof.sections[-1][1]
             if self.begun and sign == "=" and isinstance(last := blocks[-1], Step) and last.relation.sign == "=":
                 blocks[-1] = replace(last, main=False)
-            claim, context = Relation(self.term, sign, term), self.proof.context
+            claim, context = Relation(self.term, sign, term), self.proof.setting
             verdict = combine(claim, by, context) if by else judge(claim, context)
             self.proof.step(rule, claim, verdict, reason, continues=self.begun)
             self.begun = True

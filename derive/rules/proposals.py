@@ -72,7 +72,9 @@ def slope(function: t.Call | t.Pow | t.Div, inner: Term) -> Term:
 
 def factored(term: Term) -> Term:
     """Over one denominator, with the top and bottom in factors. What stands under a function is left as it is."""
-    letters = _Letters(_is_transcendental)
+    # A residual under a square is one quantity, and would never be put together again.
+    squared = {part.base for part in term.walk() if isinstance(part, t.Pow) and isinstance(part.base, t.Add)}
+    letters = _Letters(lambda part: _is_transcendental(part) or (part in squared and len(part.free) > 3))
     return letters.from_sympy(sympy.factor(letters.to_sympy(term)))
 
 

@@ -52,7 +52,8 @@ def _without_closed_form(proof: Proof, problem: Problem, why: str, method: str) 
     derivation = _newton_minimum(proof, problem) if method == "newton" else _descent(proof, problem)
     # Under a parameter's name, the next iterate could be taken for the minimiser.
     found = {"gradient": derivation.gradient, "hessian": derivation.hessian, "update": derivation.update}
-    return replace(derivation, results=tuple((name, term) for name, term in found.items() if term is not None))
+    results = tuple((name, term) for name, term in found.items() if term is not None)
+    return replace(derivation, results=results or tuple((f"next_{name}", term) for name, term in derivation.results))
 
 
 def gradient(formula: object, wrt: object = (), given: object = (), **options: Any) -> Derivation:

@@ -38,6 +38,7 @@ FORMULAS = [
     (r"\frac{w^\top A w}{w^\top w}", "w", (), lambda w: w @ A @ w / (w @ w)),
     (r"\|y - \exp(X w)\|^2", "w", (), lambda w: np.sum((y - np.exp(X @ w)) ** 2)),
     (r"\sum_i \log(1 + e^{-y_i X_i^\top w})", "w", ROWS, lambda w: np.sum(np.log1p(np.exp(-y * (X @ w))))),
+    (r"-y^\top \log \sigma(X w)", "w", SIGMOID, lambda w: -y @ np.log(sigmoid(X @ w))),
     (r"\log \sum_i \exp(X_i^\top w)", "w", ROWS, lambda w: np.log(np.sum(np.exp(X @ w)))),
     (
         r"-\sum_i (y_i \log \sigma(X_i^\top w) + (1 - y_i) \log(1 - \sigma(X_i^\top w)))",
@@ -87,7 +88,7 @@ def test_the_sigmoid_keeps_its_name():
 
 
 def test_by_one_data_point():
-    assert repr(gradient(r"\sum_i (y_i - \bar y)^2", "y_k").result["y_k"]) == "2(yₖ − ȳ)"
+    assert gradient(r"\sum_i (y_i - \bar y)^2", "y_k").result["y_k"].latex() == r"2 (y_k - \bar{y})"
 
 
 def test_a_hessian_by_a_matrix_is_refused():

@@ -90,6 +90,16 @@ LOSSES = [
     (r"\|y - X w - b 1_n\|^2 + \lambda \|w\|^2", "w,b", POSITIVE, lambda w, b: ss(y - X @ w - b) + lam * ss(w)),
     (r"\|y - X w - Z g\|^2", "w,g", (), lambda w, g: ss(y - X @ w - Z @ g)),
     (r"\|Y - X B\|_F^2 + \lambda \|B\|_F^2", "B", POSITIVE, lambda B: ss(Y - X @ B) + lam * ss(B)),
+    (r"\|Y - X B - 1_n c^\top\|_F^2", "B,c", (), lambda B, c: ss(Y - X @ B - c)),
+    (r"\sum_i \|Y_i - B X_i - c\|^2", "B,c", (), lambda B, c: ss(Y - X @ B.T - c)),
+    (r"\sum_i (y_i - w x_i - (1 - w) z_i)^2", "w", (), lambda w: ss(y - w * x - (1 - w) * z)),
+    (r"\sum_i (y_i - w (x_i - 3) - b)^2", "w,b", (), lambda w, b: ss(y - w * (x - 3) - b)),
+    (
+        r"\sum_i (y_i - a x_i^2 / 2 - b (1 - z_i) - c)^2",
+        "a,b,c",
+        (),
+        lambda a, b, c: ss(y - a * x**2 / 2 - b * (1 - z) - c),
+    ),
     (r"\|X - B L\|_F^2", "B", (), lambda B: ss(X - B @ L)),
     (r"\frac12 w^\top \Sigma w - y^\top w", "w", r"\Sigma \succ 0", lambda w: w @ Sigma @ w / 2 - y @ w),
     ("a^2 + a b + b^2 - 3 a", "a,b", (), lambda a, b: a**2 + a * b + b**2 - 3 * a),
@@ -122,6 +132,20 @@ def test_results_are_compact():
     assert weighted.result["b"].latex() == r"\tilde{y} - w \tilde{x}"
     planes = minimize(r"\sum_i (y_i - a x_i - b z_i - c)^2", "a,b,c")
     assert planes.result["a"].latex() == r"\frac{S_{zz} S_{xy} - S_{xz} S_{zy}}{S_{xx} S_{zz} - S_{xz}^2}"
+
+
+def test_sympys_spelling_of_a_squared_norm_is_recognised():
+    design, response, w = [
+        sympy.MatrixSymbol(name, *sympy.symbols(shape)) for name, shape in (("X", "n p"), ("Y", "n q"), ("W", "p q"))
+    ]
+    residual = response - design * w
+    derivation = minimize(sympy.Trace(residual.T * residual), [w])
+    assert derivation.result["W"].expr == (design.T * design).inv() * design.T * response
+    assert [condition.sign for condition in derivation.conditions] == ["≠"]
+
+
+def test_declarations_shorten_the_result():
+    assert minimize(r"\|y - Q w\|^2", "w", r"Q^\top Q = I").result["w"].latex() == r"Q^\top y"
 
 
 def test_names_avoid_the_users_letters():
@@ -163,6 +187,7 @@ def test_takes_sympy_and_gives_sympy():
         (r"\sum_i (y_i - w x_i - a - b)^2", "w,a,b", (), "adding 1 to a and −1 to b"),
         (r"\sum_i (y_i - a \sin^2 x_i - b \cos^2 x_i - c)^2", "a,b,c", (), "singular"),
         (r"(a^\top w - 1)^2", "w", (), "singular"),
+        (r"\|y - X w\|^2", "w", r"X \in \mathbb{R}^{2 \times 3}", "singular"),
         ("x^2 - y^2", "x,y", (), "without bound"),
         ("x y", "x,y", (), "without bound"),
         ("x^2 + y", "x,y", (), "add 1 to y, it changes by 1"),

@@ -9,7 +9,7 @@ from derive import terms as t
 from derive.rules import algebra, moments
 from derive.rules.calculus import derivative
 from derive.rules.equations import negated, opened, row_of, scaled
-from derive.rules.monomials import Monomial, around, monomial, quotient, summed, total
+from derive.rules.monomials import Monomial, addends, around, monomial, quotient, summed, total
 from derive.rules.proof import Chain, Proof
 from derive.rules.rule import reads_alike, replaced
 from derive.rules.strategies.minimum import hatted
@@ -56,8 +56,12 @@ class Centring:
     def data(self) -> list[Term]:
         """What varies from point to point in each term of the residual, the response last."""
         found: list[Term] = []
-        for part in sorted(self.parts, key=lambda part: part.term.free.isdisjoint(self.parameters)):
-            around(part, self.binder.index, lambda core: found.append(core) or core)  # type: ignore[func-returns-value]
+
+        def note(core: Term) -> Term:
+            found.append(core)
+            return core
+
+        self._each(note, sorted(self.parts, key=lambda part: part.term.free.isdisjoint(self.parameters)))
         return [core for core in dict.fromkeys(found) if self.binder.index in core.free]
 
     def is_plain_line(self, loss: Quadratic) -> bool:
@@ -102,7 +106,7 @@ class Centring:
             if has_mean and algebra.holds(Relation(top, "=", t.zero(core.shape)), self.proof.context):
                 self.means[core] = t.zero(core.shape)
             elif self.has_bars:
-                self.means[core] = moments.mean_over(self.binder, core)
+                self.means[core] = total(self._each(self._bar, self._unshifted(core)))
             else:
                 if not any(isinstance(mean, Sym) for mean in self.means.values()):
                     require(self.proof, whole, definite=True)
@@ -112,6 +116,20 @@ class Centring:
                 else:
                     name = self.proof.name(*[f"{letter}_{at}" for letter in (r"\mu", r"\nu", "m")])
                 self.means[core] = self.proof.abbreviate(name, quotient(top, whole))
+
+    def _bar(self, core: Term) -> Term:
+        return moments.mean_over(self.binder, core) if self.binder.index in core.free else core
+
+    def _unshifted(self, core: Term) -> list[Monomial]:
+        """The terms of a bracket such as xᵢ − c, whose constant has no bar and drops out of the deviation."""
+        parts = addends(core)
+        return [monomial(core)] if all(self.binder.index in part.term.free for part in parts) else parts
+
+    def _deviation(self, core: Term) -> Term:
+        if t.is_zero(self.means[core]) or not self.has_bars:
+            return t.sub(core, self.means[core])
+        varying = [part for part in self._unshifted(core) if self.binder.index in part.term.free]
+        return total(self._each(lambda each: t.Add((each, t.Neg(self._bar(each)))), varying))
 
     def _each(self, change: Callable[[Term], Term], parts: Sequence[Monomial]) -> list[Monomial]:
         changed = [around(part, self.binder.index, change) for part in parts]
@@ -139,7 +157,7 @@ class Centring:
         """The other equations with the intercept put in. A single one is worked; several are given in short."""
         proof, context, unknowns = self.proof, self.proof.context, list(equations)
         varying = [part for part in self.parts if self.binder.index in part.term.free]
-        deviations = self._each(lambda core: t.sub(core, self.means[core]), varying)
+        deviations = self._each(self._deviation, varying)
         residual = t.Add(tuple(part.term for part in deviations)) if len(deviations) > 1 else total(deviations)
         spellings = {self.square.residual: residual, algebra.tidied(self.square.residual): residual}
         loss = replaced(problem.body, spellings)

@@ -24,6 +24,8 @@ def no_minimum(
 ) -> NoUniqueMinimum:
     """A pivot was `negative`, or else zero. A loss that is `definite` is a sum of squares and terms of degree one."""
     name = problem.name
+    if not rows:
+        return NoUniqueMinimum(f"{name} has no unique minimum: its Hessian is not positive definite for any data")
     direction = _flat_direction(rows, context)
     matrix = grid([[row.coefficient(unknown) for unknown in rows] for row in rows.values()])
     if t.is_zero(matrix) and direction is None:

@@ -12,6 +12,7 @@ from derive.rules.moments import deviations
 from derive.rules.monomials import expanded, total
 from derive.rules.proof import Chain, Proof
 from derive.rules.rule import size
+from derive.rules.simplification import simplify
 from derive.rules.strategies.problem import Problem
 from derive.steps import Phrase, phrase
 from derive.terms import SCALAR, Term
@@ -33,6 +34,8 @@ def gradient_of(proof: Proof, problem: Problem, expand: bool = True) -> list[Ter
     for at, variable in enumerate(variables):
         line = proof.chain(problem.rate(variable))
         found.append(differentiated(line, body, variable, brief=bool(at) and len(variables) > _MOST_IN_FULL))
+    if units := [part for term in found for part in term.walk() if isinstance(part, t.Unit)]:
+        proof.say("derivatives.unit", unit=units[0], index=units[0].index)
     proof.record(loss=problem.body, parameters=problem.parameters, gradient=stacked(found))
     return found
 
@@ -64,7 +67,7 @@ def differentiated(line: Chain, body: Term, variable: Term, brief: bool = False)
     line.by(algebra.constant_out, algebra.tidy, algebra.collect)
     if isinstance(variable, t.Entry):
         line.by(deviations)
-    return line.by(algebra.simplify).term if degree(body, list(variable.free)) > 2 else line.term
+    return line.by(simplify).term if degree(body, list(variable.free)) > 2 else line.term
 
 
 def _is_obvious(term: Term) -> bool:

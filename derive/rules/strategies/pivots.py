@@ -3,8 +3,8 @@
 from derive import terms as t
 from derive.errors import InputError
 from derive.kernel import Status, judge
-from derive.rules.algebra import holds, meaning
-from derive.rules.monomials import monomial
+from derive.rules.algebra import common_factor, meaning
+from derive.rules.monomials import addends, monomial
 from derive.rules.proof import Proof
 from derive.steps import Phrase, phrase
 from derive.terms import SCALAR, Context, Relation, Term
@@ -28,13 +28,14 @@ def require(proof: Proof, pivot: Term, definite: bool, words: Phrase | None = No
         raise Singular
     positive = Relation(pivot, "≻" if is_matrix else ">", t.NOUGHT)
     if proof.knows(pivot, positive.sign):
-        if isinstance(pivot, t.Add) and pivot.free and holds(positive, context):
+        if isinstance(pivot, t.Add) and pivot.free and (verdict := judge(positive, context, search=False)):
             proof.say("pivot.invertible" if is_matrix else "pivot.positive")
-            proof.show(positive, "positive", phrase("reason.definite") if is_matrix else None)
+            proof.step("positive", positive, verdict, phrase("reason.definite") if is_matrix else None)
+        proof.lemmas.append(positive)
         return
     core = core_of(pivot, proof)
     if not definite:
-        core = t.neg(core) if monomial(pivot).coefficient < 0 else core
+        core = t.neg(core) if monomial(_factored(pivot)).coefficient < 0 else core
         if _seems_true(Relation(t.neg(core), "⪰" if is_matrix else "≥", t.NOUGHT), context):
             raise Indefinite
         positive = Relation(core, positive.sign, t.NOUGHT)
@@ -52,10 +53,14 @@ def require(proof: Proof, pivot: Term, definite: bool, words: Phrase | None = No
 
 def is_singular(pivot: Term, context: Context) -> bool:
     """Whether it is zero, or a matrix of too low a rank such as a aᵀ, whatever the data are."""
-    if pivot.shape != SCALAR and any(factor.shape.cols == t.ONE for factor in monomial(pivot).chain):
+    if pivot.shape != SCALAR and any(_is_less(factor.shape.cols, pivot.shape.cols) for factor in monomial(pivot).chain):
         return True
     measure = t.Call("det", pivot) if isinstance(pivot, t.Matrix) else pivot
     return _seems_true(Relation(measure, "=", t.zero(measure.shape)), context)
+
+
+def _is_less(size: t.Dim, other: t.Dim) -> bool:
+    return size == t.ONE or (size.letters == other.letters and size.constant < other.constant)
 
 
 def _seems_true(claim: Relation, context: Context) -> bool:
@@ -67,9 +72,13 @@ def invertible(pivot: Term) -> Relation:
     return Relation(pivot if pivot.shape == SCALAR else t.Call("det", pivot), "≠", t.NOUGHT)
 
 
+def _factored(pivot: Term) -> Term:
+    return common_factor(addends(pivot)) if pivot.shape == SCALAR else pivot
+
+
 def core_of(pivot: Term, proof: Proof) -> Term:
     """Without the factors that are positive anyway."""
-    whole = monomial(pivot)
+    whole = monomial(_factored(pivot))
     doubtful, _ = whole.parted(lambda base: not proof.knows(base, ">"))
     return t.mul(*[base for base, exponent in doubtful.powers if exponent > 0], *whole.chain)
 

@@ -8,10 +8,9 @@ from derive.errors import InputError, TooLarge
 from derive.reader import Formula, read_formula
 from derive.rules.algebra import meaning
 from derive.rules.calculus import by, own_slope, symbol_of
-from derive.rules.matrices import multiply
-from derive.rules.moments import with_vectors, without_means
 from derive.rules.proof import Proof
 from derive.rules.rule import outermost, size
+from derive.rules.strategies.preparation import prepared
 from derive.steps import Membership, Premise, Value, phrase
 from derive.terms import SCALAR, Context, Sym, Term
 
@@ -42,7 +41,9 @@ class Problem:
     def rate(self, variable: Term) -> t.Derivative:
         """∂E/∂w."""
         alone = len(self.variables) == 1 and isinstance(variable, Sym) and variable.shape == SCALAR
-        return t.Derivative(self.name, variable, "total") if alone else by(self.name, variable)
+        # Nothing says what the name of an arbitrary function depends on.
+        subject = self.head if self.body == self.head else self.name
+        return t.Derivative(subject, variable, "total") if alone else by(subject, variable)
 
 
 def read(formula: object, wrt: object, given: object) -> Formula:
@@ -83,16 +84,9 @@ def state(proof: Proof, formula: Formula, letter: str = "E") -> Problem:
             raise InputError(f"{named.name} names the formula and also occurs in it")
         head = t.Apply(named.name if named else proof.letter(letter, *"LJF"), symbols, 0, body.shape)
         proof.define(head, formula.term)
-    line = proof.chain(head)
-    if body != formula.term:
-        line.to(body, "definition")
-    vectors = [symbol for symbol in symbols if symbol.shape != SCALAR and symbol in formula.variables]
-    if (sums := without_means(body, lambda mean: _is_fitted(mean, formula.variables))) != body:
-        line.to(body := sums, "mean-as-sum")
-    if (products := with_vectors(body, lambda part: _runs_through(part, vectors))) != body:
-        line.to(body := products, "as-vectors")
-    if entries := multiply(body, proof.context):
-        line.to(body := entries, "multiply")
+    # The first line, if there is one, carries on from the definition.
+    line = proof.chain(formula.term, begun=head != formula.term).to(body, "definition")
+    body = prepared(line, formula.variables)
     for function in [each.head for each in formula.context.definitions if isinstance(each.head, t.Apply)]:
         is_used = any(isinstance(part, t.Apply) and part.name == function.name for part in body.walk())
         if is_used and (slope := own_slope(function, formula.context)):
@@ -157,13 +151,3 @@ def written_out(term: Term, symbols: Sequence[Sym], context: Context) -> Term:
             return term
         term = further
     raise TooLarge(f"written out, the formula has more than {LARGEST_FORMULA} signs")
-
-
-def _is_fitted(mean: Term, variables: Sequence[Term]) -> bool:
-    """Whether it is a mean such as that of the squared errors, and not just that of some data."""
-    return not mean.free.isdisjoint(variables) and not isinstance(mean.parts[0], t.Entry)
-
-
-def _runs_through(part: Term, vectors: Sequence[Sym]) -> bool:
-    """Whether it is a sum over the components of one of the vectors."""
-    return isinstance(part, t.Sum) and any(t.Entry(vector, (part.index,)) in part.body.walk() for vector in vectors)

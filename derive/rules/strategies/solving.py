@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from derive import terms as t
 from derive.kernel import judge
-from derive.rules import algebra, matrices
-from derive.rules.equations import Row, row_of, times
+from derive.rules import algebra, matrices, moments
+from derive.rules.equations import Row, gathered, row_of, times
 from derive.rules.matrices import column
-from derive.rules.monomials import Monomial, addends, likeness, monomial, product, quotient, total
+from derive.rules.monomials import Monomial, addends, likeness, monomial, product, quotient
 from derive.rules.proof import Chain, Combination, Proof
 from derive.rules.rule import replaced, size
 from derive.rules.strategies.minimum import Completed
@@ -44,7 +44,7 @@ class Solver:
     """`definite` says that no pivot can be negative, and `dependent` says in words when the equations are singular.
 
     `tags` are the subscripts for the names of entries, with that of the right side under None.
-    `values` and `squares` fill up as it solves.
+    `values`, `squares` and the `names` of entries fill up as it solves.
     """
 
     proof: Proof
@@ -53,6 +53,7 @@ class Solver:
     dependent: Phrase | None = None
     values: dict[Sym, Term] = field(default_factory=dict)
     squares: list[Completed] = field(default_factory=list)
+    names: set[Sym] = field(default_factory=set)
 
     def shown(self, row: Row, combination: Combination, rule: str, reason: Phrase | None = None) -> Equation:
         label = self.proof.label()
@@ -60,9 +61,18 @@ class Solver:
         return Equation(row, row.equation, label)
 
     def solve(self, equations: Equations) -> None:
+        entries = [entry for each in equations.values() for entry in (each.row.right, *each.row.coefficients.values())]
+        with self.proof.sealing(*[symbol.name for entry in entries for symbol in entry.free & self.names]):
+            self._solve(equations)
+
+    def _solve(self, equations: Equations) -> None:
         alone = [unknown for unknown, each in equations.items() if set(each.row.coefficients) <= {unknown}]
         for unknown in alone:
-            self.values[unknown] = self.isolated(unknown, equations[unknown]).numbered().term
+            line = self.isolated(unknown, equations[unknown])
+            for each in (algebra.cancel, moments.means):
+                if size(shorter := each.rewrite(line.term, self.proof.context)) < size(line.term) - 2:
+                    line.to(shorter, each.name)
+            self.values[unknown] = line.numbered().term
         equations = {unknown: each for unknown, each in equations.items() if unknown not in alone}
         if len(equations) == 2 and all(unknown.shape == SCALAR for unknown in equations):
             self.by_inverse(equations)
@@ -115,7 +125,7 @@ class Solver:
         require(proof, determinant.term, self.definite, None if centred else self.dependent)
         self.squares += [
             Completed(first, t.add(unknowns[0], times(quotient(shared, first), unknowns[1]))),
-            Completed(quotient(determinant.term, first), unknowns[1]),
+            Completed(quotient(algebra.common_factor(addends(determinant.term)), first), unknowns[1]),
         ]
         proof.say("solve.inverse", matrix=name)
         inverse = proof.chain(t.inverse(name)).by(matrices.inverse)
@@ -137,6 +147,10 @@ class Solver:
                 line.to(monomial(put_in).term, "substitute", phrase("reason.put-in-and-cancel", what=determinant.start))
             elif not value.free:
                 line.to(algebra.multiplied_out(value, proof.context), "cancel")
+            elif not t.is_zero(value):
+                top, bottom = [algebra.common_factor(addends(part)) for part in (tops[unknown], determinant.term)]
+                if size(cut := quotient(top, bottom)) < size(value):
+                    line.to(cut, "cancel")
             self.values[unknown] = line.numbered().term
 
     def named(self, rows: Mapping[Sym, Row], whole: bool = False) -> dict[Sym, Row]:
@@ -155,6 +169,7 @@ class Solver:
                     self.proof.say("solve.name-entries" if whole else "solve.name-sums")
                 name = f"{stems[0]}_{{{self.tags[first]}{self.tags[second]}}}"
                 names[likeness(target)] = self.proof.abbreviate(name, target)
+                self.names.add(names[likeness(target)])
             return replaced(term, {target: names[likeness(target)]})
 
         unknowns = list(rows)
@@ -190,7 +205,7 @@ class Solver:
                 }
                 rows[unknown] = Row(coefficients, self._less(each.row.right, multiplier, source.row.right))
                 combinations[unknown] = [*each.times(t.UNITY), *source.times(t.neg(multiplier))]
-        rows = self.named(rows, whole=True) if len(rows) > 1 else self._with_projection(rows)
+        rows = self.named(rows, whole=True) if len(rows) > 1 else self.with_projection(rows)
         proof.say("solve.put-in" if len(rows) > 1 else "solve.put-in-one", unknown=last)
         reason = phrase("reason.put-in", what=last)
         self.solve(
@@ -198,7 +213,7 @@ class Solver:
         )
         self._back(last, line)
 
-    def _with_projection(self, rows: dict[Sym, Row]) -> dict[Sym, Row]:
+    def with_projection(self, rows: dict[Sym, Row]) -> dict[Sym, Row]:
         """Names the I − Z(ZᵀZ)⁻¹Zᵀ that eliminating a block leaves on both sides."""
         ((unknown, row),) = rows.items()
         shared = [p for p in row.right.walk() if isinstance(p, t.Add) and isinstance(p.terms[0], t.Identity)]
@@ -207,7 +222,7 @@ class Solver:
         self.proof.say("solve.projection")
         names: dict[Term, Term] = {shared[0]: self.proof.abbreviate(self.proof.letter("M", "C"), shared[0])}
         coefficient = t.substitute(row.coefficient(unknown), names)
-        return {unknown: Row({unknown: coefficient}, t.substitute(row.right, names))}
+        return {unknown: replace(row, coefficients={unknown: coefficient}, right=t.substitute(row.right, names))}
 
     def _back(self, unknown: Sym, line: Chain) -> None:
         """An unknown that was eliminated follows from the others. Where those are plain numbers, so is it."""
@@ -227,12 +242,7 @@ class Solver:
     def _less(self, entry: Term, multiplier: Term, other: Term) -> Term:
         """entry − multiplier · other, with the matrices that two terms start and end with taken outside."""
         taken = [-_joined(monomial(multiplier), part) for part in addends(other)]
-        parts = algebra.collected([*addends(entry), *taken], self.proof.context)
-        ends = [part.chain[:1] + part.chain[-1:] for part in parts]
-        alike = [part for part, end in zip(parts, ends, strict=True) if end and end == ends[0]]
-        if len(alike) > 1:
-            return t.add(algebra.common_factor(alike), *[part.term for part in parts if part not in alike])
-        return total(parts, entry.shape)
+        return gathered([*addends(entry), *taken], entry.shape, self.proof.context)
 
 
 def _joined(left: Monomial, right: Monomial) -> Monomial:

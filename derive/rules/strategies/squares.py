@@ -60,8 +60,6 @@ class Quadratic:
     @property
     def scale(self) -> Monomial:
         """What the derivatives are divided by to give the normal equations."""
-        if self.other or not self.squares:
-            return Monomial()
         main = self.main or self.squares[0]
         return Monomial(2 * abs(main.scale.coefficient), main.scale.powers)
 

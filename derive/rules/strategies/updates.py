@@ -12,6 +12,7 @@ from derive.rules.matrices import column
 from derive.rules.monomials import addends, product
 from derive.rules.proof import Chain, Proof
 from derive.rules.rule import size
+from derive.rules.simplification import simplify
 from derive.rules.strategies.derivatives import stacked
 from derive.rules.strategies.pivots import core_of, invertible, is_singular
 from derive.rules.strategies.problem import Problem
@@ -52,6 +53,14 @@ class Iterates:
     def are_parameters(self) -> bool:
         return self.now == self.parameters
 
+    def stacked(self, proof: Proof) -> tuple[Term, Term]:
+        """One letter for the current point, and one for the next."""
+        if len(self.now) == 1:
+            return self.now[0], self.then[0]
+        proof.say("newton.point")
+        now = proof.abbreviate(proof.letter(r"\theta", "z", "u"), column(self.now))
+        return now, replace(now, name=f"{now.name}^{{+}}")
+
     def here(self, term: Term) -> Term:
         return t.substitute(term, dict(zip(self.parameters, self.now, strict=True)))
 
@@ -69,7 +78,9 @@ def newton_root(proof: Proof, problem: Problem, slope: Term, recalled: bool = Fa
     value = problem.at(*points.now)
     if not recalled:
         proof.say("newton.tangent", now=points.now[0], then=points.then[0], name=problem.name)
-    step = _Step(proof, points, {value: problem.body, replace(value, primes=1): slope}, "newton.flat")
+    step = _Step(
+        proof, points, *points.stacked(proof), {value: problem.body, replace(value, primes=1): slope}, "newton.flat"
+    )
     return step.written("newton-root", recalled)
 
 
@@ -78,8 +89,9 @@ def newton_system(proof: Proof, problem: Problem, jacobian: Term) -> Chain:
     points = Iterates.of(proof, problem.parameters)
     proof.say("newton.jacobian")
     name = proof.abbreviate(proof.letter("J"), points.here(jacobian))
-    proof.say("newton.system", now=column(points.now), then=column(points.then), name=problem.name)
-    return _Step(proof, points, {problem.at(*points.now): problem.body, name: jacobian}).written("newton-root")
+    step = _Step(proof, points, *points.stacked(proof), {problem.at(*points.now): problem.body, name: jacobian})
+    proof.say("newton.system", now=step.now, then=step.then, name=problem.name)
+    return step.written("newton-root")
 
 
 def newton_minimum(
@@ -99,9 +111,9 @@ def newton_minimum(
             shown = column(signs), matrices.grid([[by(sign, each) for sign in signs] for each in problem.variables])
         names = [proof.abbreviate(proof.letter(letter), term) for letter, term in zip("gH", shown, strict=True)]
         formulas = dict(zip(names, (rates, hessian), strict=True))
+    step = _Step(proof, points, *points.stacked(proof), formulas, "newton.straight" if single else "")
     if not recalled:
-        proof.say("newton.stationary" if single else "newton.linear", now=column(points.now), then=column(points.then))
-    step = _Step(proof, points, formulas, "newton.straight" if single else "")
+        proof.say("newton.stationary" if single else "newton.linear", now=step.now, then=step.then)
     line = step.written("newton-minimum", recalled)
     if not recalled:
         proof.say("newton.caution-single" if single else "newton.caution", name=problem.name)
@@ -140,13 +152,15 @@ class _Step:
 
     proof: Proof
     points: Iterates
+    now: Term
+    then: Term
     formulas: Mapping[Term, Term]
     flat: str = ""
 
     def written(self, kind: Kind, recalled: bool = False) -> Chain:
         proof, points = self.proof, self.points
         value, slope = self.formulas
-        now, then = column(points.now), column(points.then)
+        now, then = self.now, self.then
         step, undo = t.Add((then, t.Neg(now))), reciprocal(slope)
         change = t.div(value, slope) if slope.shape == SCALAR else t.mul(undo, value)
         update = Relation(then, "=", t.sub(now, change))
@@ -162,8 +176,10 @@ class _Step:
             )
             needed = self._assume(slope)
             reason = phrase("reason.divide-by" if slope.shape == SCALAR else "reason.invert", factor=slope)
-            moved = proof.deduce(Relation(step, "=", t.neg(change)), [(undo, tangent)], "solve", reason, main=False)
-            line = proof.deduce(update, [(t.UNITY, moved.equation)], "solve", phrase("reason.rearrange"))
+            # These lines hold whatever the gradient and the Hessian are.
+            with proof.sealing(*[name.name for name in (now, *self.formulas) if isinstance(name, Sym)]):
+                moved = proof.deduce(Relation(step, "=", t.neg(change)), [(undo, tangent)], "solve", reason, main=False)
+                line = proof.deduce(update, [(t.UNITY, moved.equation)], "solve", phrase("reason.rearrange"))
         found = points.general(self._put_in(line))
         line.numbered()
         proof.conditions = points.restated([*proof.conditions, *needed])
@@ -179,22 +195,26 @@ class _Step:
             what = "zero" if slope.shape == SCALAR else "singular"
             raise NoStep(f"Newton's method has no step here: {self.points.general(slope)} is {what} at every point")
         proof.context = proof.context.assuming(invertible(slope))
-        if not formula.free or proof.knows(formula, ">" if formula.shape == SCALAR else "≻"):
+        is_plain = not isinstance(formula, t.Matrix)
+        if not formula.free or (is_plain and proof.knows(formula, ">" if formula.shape == SCALAR else "≻")):
             return []
         core = core_of(formula, proof)
         if self.flat:
             proof.say(self.flat, fact=invertible(slope))
         else:
             proof.say("pivot.matrix", pivot=core if size(core) <= _SHORT_HESSIAN else slope)
+        if size(core) > _SHORT_HESSIAN and not self.flat:
+            return [invertible(self.points.general(slope))]
         if core == t.UNITY:
             return []
-        proof.context = proof.context.assuming(replace(needed := invertible(core), left=self.points.here(needed.left)))
-        return [needed if size(core) <= _SHORT_HESSIAN or self.flat else invertible(self.points.general(slope))]
+        proof.context = proof.context.assuming(invertible(self.points.here(core)))
+        return [invertible(core)]
 
     def _put_in(self, line: Chain) -> Term:
         """The update with the formulas in it. It is shown, and simplified, where that stays readable."""
         points, (_, slope) = self.points, self.formulas.values()
-        update = t.substitute(line.term, {name: points.here(term) for name, term in self.formulas.items()})
+        formulas = {name: points.here(term) for name, term in self.formulas.items()}
+        update = t.substitute(line.term, formulas | {self.now: column(points.now)})
         is_constant = slope.free.isdisjoint(points.parameters)
         is_small = not slope.free and len(slope.parts) == 4
         if size(update) > _WIDEST_UPDATE or not (
@@ -203,7 +223,7 @@ class _Step:
             return update
         line.to(update, "substitute", phrase("reason.derivatives"))
         if update.shape == SCALAR:
-            line.by(algebra.simplify)
+            line.by(simplify)
         elif len(points.now) > 1:
             rules = (matrices.inverse, matrices.determinant, algebra.collect, matrices.multiply, matrices.scale)
             line.at_once(*rules, matrices.multiply, reason=phrase("rule.multiply"))
