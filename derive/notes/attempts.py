@@ -1,9 +1,7 @@
-"""Puts one link of a chain to the kernel, in each setting that the document allows, the plainest first."""
+"""Puts one link of a chain to the kernel, in a setting, and in each reading."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -11,29 +9,16 @@ from itertools import chain, product
 
 from derive.errors import InputError
 from derive.kernel import Status, Verdict, judge
-from derive.notes.knowledge import Knowledge, Statement, defined_name
+from derive.notes.knowledge import Knowledge, defined_name
 from derive.notes.links import Link
-from derive.notes.sides import CONSTANTS
+from derive.notes.settings import Setting, Settings
 from derive.reader.setting import read
 from derive.reader.statements import Line
 from derive.reader.syntax import Node, Reading, Unreadable, branch
 from derive.reader.usage import has_index_letter
 from derive.terms import NOUGHT, ONE, Context, Misfit, Relation
 
-_SIZES = frozenset("pdq")
 MAX_FORMS = 12
-SINGLE_PREMISES = 2
-JOINT_PREMISES = 3
-
-
-@dataclass(frozen=True)
-class Setting:
-    definitions: tuple[Statement, ...] = ()
-    premises: tuple[Statement, ...] = ()
-
-    @cached_property
-    def names(self) -> set[str]:
-        return {name for statement in (*self.definitions, *self.premises) for name in statement.names}
 
 
 @dataclass(frozen=True)
@@ -74,100 +59,12 @@ def _judged(claim: Relation, context: Context, search: bool) -> Verdict:
     return judge(claim, context, search=search, effort=0.04 if len(context.facts) > 1 else 0.25)
 
 
-class Attempts:
+class Attempts(Settings):
     def __init__(self, link: Link, knowledge: Knowledge) -> None:
-        self.link, self.knowledge = link, knowledge
+        super().__init__(link, knowledge)
         self.problem = ""
         """Why the link could not be read, if it could not."""
         self._made: dict[tuple[object, ...], Attempt | None] = {}
-
-    @cached_property
-    def by_definitions(self) -> list[Setting]:
-        link, known = self.link, self.knowledge
-        numeric = link.left.is_numeric or link.right.is_numeric
-        if link.has_derivative:
-            # What depends on the variable must be put in, and the variable itself must not.
-            kept = link.variables | {"y", "Y"}
-            choices = [
-                known.closure(link.names, kept | known.parameters() | {"X", "x"}),
-                known.closure(link.names, kept),
-            ]
-        else:
-            needed = known.unfolding(link.left.names, link.right.names)
-            choices = [*([needed, []] if link.first else [[], needed]), known.closure(link.names)]
-            choices += [known.closure(link.names, values=True)] if numeric else []
-        settings = {frozenset(choice): Setting(tuple(choice)) for choice in reversed(choices)}
-        return [settings[key] for key in dict.fromkeys(map(frozenset, choices))]
-
-    @cached_property
-    def by_other_definitions(self) -> list[Setting]:
-        """With one name as it was defined earlier, or as it is defined next."""
-        found = []
-        base = next((setting.definitions for setting in self.by_definitions if setting.definitions), ())
-        for current in base[:3]:
-            name = defined_name(current.node.args[0])
-            for other in self.knowledge.versions(name)[1:3] if name not in ("y", "Y") else ():
-                kept = {defined_name(each.node.args[0]) for each in base} | self.knowledge.variables | {"y", "Y"}
-                further = self.knowledge.closure(other.needs, kept | self.link.names)
-                found.append(Setting((*[other if each is current else each for each in base], *further)))
-        return found
-
-    @cached_property
-    def by_premises(self) -> list[Setting]:
-        link, known = self.link, self.knowledge
-        reach = (link.names | self.by_definitions[-1].names) - CONSTANTS
-        related = [each for each in known.related(reach) if link.first or not each.implied]
-        if link.has_derivative:
-            solutions = [
-                found.as_fact
-                for name in sorted(known.variables & reach)
-                if (found := known.definition(name, ())) and found.needs
-            ]
-            joint = (*solutions, *[each for each in related if not each.implied and each.names - CONSTANTS <= reach])
-            return [Setting(self.by_definitions[0].definitions, joint[:JOINT_PREMISES])] if joint else []
-        # A premise with a name that the line lacks is of use only beside another, to eliminate that name.
-        own = link.names - CONSTANTS
-        within = [each for each in related if each.names - CONSTANTS <= reach]
-        closest = sorted(within, key=lambda each: len((each.names - CONSTANTS) ^ own))[:SINGLE_PREMISES]
-        current = [each for each in related if (each.original or each.node) not in known.rewritten]
-        system = [each for each in current if all(map(known.is_parameter, each.names - CONSTANTS - reach))]
-        # The ∂E/∂w = 0 just before the line.
-        closest += [each for each in related[:1] if each.has_derivative and each not in closest]
-        found = []
-        for premises in (*[[each] for each in closest], system[:2], system[:JOINT_PREMISES]):
-            names = {name for premise in premises for name in premise.names}
-            if len(premises) > 1 or any(premise.has_derivative for premise in premises):
-                definitions = known.closure(names | link.names, known.parameters() | {"y", "Y"})
-            else:
-                definitions = known.unfolding(link.names, names, keep={"y", "Y"})
-            found.append(Setting(tuple(definitions), tuple(premises)))
-        return list({(frozenset(s.definitions), frozenset(s.premises)): s for s in found if s.premises}.values())
-
-    def by_each_premise(self) -> list[Setting]:
-        """Every recent equation by itself, however unlike the line it is."""
-        known, names = self.knowledge, self.link.names
-        kept = known.parameters() | {"y", "Y"}
-        return [Setting(tuple(known.closure(each.names | names, kept)), (each,)) for each in known.related(names)]
-
-    def loose_names(self, setting: Setting) -> list[str]:
-        """The names that occur once, and that the setting says nothing of. They cannot cancel."""
-        if self.link.has_derivative or self.link.sign != "=":
-            return []
-        spoken_of = setting.names
-        return [name for name in self._single_names if name not in spoken_of]
-
-    @cached_property
-    def _single_names(self) -> list[str]:
-        names = self.link.left.names + self.link.right.names
-        standing = self.knowledge.background(set(names), shapes=False)
-        spoken_of = CONSTANTS.union(_SIZES, *[fact.names for fact in standing])
-        # β₀ may be an entry of β, and x_i a row of X.
-        letters = {name: re.sub(r"_\d$", "", name).lower() for name in names}
-        times = Counter(letters[name] for name in names.elements())
-        return [name for name in names if name not in spoken_of and times[letters[name]] == 1]
-
-    def hopeful(self, settings: Sequence[Setting]) -> list[Setting]:
-        return [setting for setting in settings if not self.loose_names(setting)]
 
     def attempt(
         self,
@@ -187,12 +84,16 @@ class Attempts:
     ) -> Attempt | None:
         link, known = self.link, self.knowledge
         names = setting.names | link.names
+        # The w of a line is not the vector w of an earlier section.
+        shapes = shapes and (
+            link.has_matrices or any(each.has_matrices for each in setting.definitions + setting.premises)
+        )
+        definitions = [each for each in setting.definitions if each.suits(link.calls)]
         given = [
-            each.for_reader for each in (*known.background(names, shapes), *setting.definitions, *setting.premises)
+            each.for_reader
+            for each in (*known.background(names, shapes, link.iterates), *definitions, *setting.premises)
         ]
-        functions = {
-            defined_name(each.node.args[0]) for each in setting.definitions if each.node.args[0].kind == "call"
-        }
+        functions = {defined_name(each.node.args[0]) for each in definitions if each.node.args[0].kind == "call"}
         oblong = known.designs & names & {"X", r"\Phi"} if shapes else set()
         reading = Reading(layout=layout, values=frozenset((known.values & names) - functions), oblong=frozenset(oblong))  # type: ignore[arg-type]
         claim = Line(
@@ -221,6 +122,8 @@ class Attempts:
         sides = self.link.left, self.link.right
         forms = list(product(sides[0].forms, sides[1].forms))[1:MAX_FORMS]
         first = self.attempt(setting)
+        if first and not first.definitions_fit:
+            return
         if first and (not first.fits or {"x", "X"} <= self.link.names):
             turned = [(_as_rows(sides[0].node, names), _as_rows(sides[1].node, names)) for names in self._rows(first)]
             turned = [each for each in dict.fromkeys(turned) if each != (sides[0].node, sides[1].node)]

@@ -32,13 +32,16 @@ _PIECE = re.compile(
     r"|\.(?=\s*(?:\\\\|\\end|\\q|$))|[][{}()=<>;&]|(?<!\d),|,(?!\d)|[^\x00-\x7f]",
     re.DOTALL,
 )
-_NOTHING = r"(?:\s|\\[ ,;:!]|~|\{\s*\}|\\(?:q?quad|thi(?:n|ck)space|nonumber|notag|displaystyle|textstyle|[Ll]arge|small|LARGE|huge)\b)*"
+_NOTHING = (
+    r"(?:\s|\\[ ,;:!]|~|\{\s*\}"
+    r"|\\(?:q?quad|thi(?:n|ck)space|nonumber|notag|displaystyle|textstyle|[Ll]arge|small|LARGE|huge)\b)*"
+)
 _EMPTY = re.compile(_NOTHING)
 _OPERATOR = r"[-+]|\\(?:cdot|times|pm)\b"
 _GOES_ON = re.compile(rf"{_NOTHING}(?:\\phantom\{{[^&]{{0,40}}?\}}|\\left\.)?{_NOTHING}(?:{_OPERATOR})")
 _ENDS_OPEN = re.compile(rf"(?:{_OPERATOR}){_NOTHING}$")
 _ROW_END = re.compile(r"\\\\|\\end\{(?!\w*matrix)|$")
-_SUMS_AND_MATRICES = re.compile(r"[_^]\s*\{[^{}]*\}")
+_SCRIPTS = re.compile(r"[_^]\s*\{[^{}]*\}")
 _CONNECTIVES = re.compile(r"(?i)and|or|where|with|for|if|so|thus|hence|then|since|by|as|at|let|when|iff|is|therefore")
 _NUMBER = re.compile(r"\A[-\s\d.\\,;]*\Z")
 _FONT = re.compile(r"\\(math[a-z]+|boldsymbol|bm)\s*$")
@@ -138,23 +141,17 @@ class _Run:
             self.depth = max(0, self.depth - 1)
         elif not self.depth:
             self._separate(found)
-        elif found["row"] or piece == "&":
-            if not any(self.environments):
-                self._keep(start, end)
+        elif (found["row"] or piece == "&") and not any(self.environments):
+            self._keep(start, end)
         return end
 
     def _wraps_rows(self, found: re.Match[str]) -> bool:
         r"""Whether this bracket is the \left\{ of a system, or braces round a whole equation."""
-        if found[0] == "{":
-            end = closing_brace(self.text, found.start())
-            return "=" in _SUMS_AND_MATRICES.sub("", self.text[found.end() : max(end, 0)]) and self.text[
-                : found.start()
-            ].rstrip()[-1:] not in ("_", "^")
-        return (
-            found[0].endswith(r"\{")
-            and self.text[found.end() :].lstrip().startswith(r"\begin")
-            and "=" in self.text[found.end() :]
-        )
+        before, after = self.text[: found.start()].rstrip(), self.text[found.end() :]
+        if found[0] != "{":
+            return found[0].endswith(r"\{") and after.lstrip().startswith(r"\begin") and "=" in after
+        inside = self.text[found.end() : max(closing_brace(self.text, found.start()), 0)]
+        return "=" in _SCRIPTS.sub("", inside) and not before.endswith(("_", "^"))
 
     def _environment(self, found: re.Match[str]) -> int:
         end = found.end()
@@ -165,7 +162,7 @@ class _Run:
                 self._keep(found.start(), end)
             return end
         name = found["name"]
-        body = _SUMS_AND_MATRICES.sub("", self.text[end:].partition(rf"\end{{{name}")[0])
+        body = _SCRIPTS.sub("", self.text[end:].partition(rf"\end{{{name}")[0])
         opens = not self.depth and not self.pieces and _EMPTY.fullmatch(self.text, self.kept, found.start())
         closed = (name in MATRICES or name.endswith("cases")) and not (opens and self.current is None and "=" in body)
         self.environments.append(closed)
@@ -254,7 +251,7 @@ class _Run:
         """Whether the next row is more of the same side."""
         end = _ROW_END.search(self.text, at)
         assert end
-        row = _SUMS_AND_MATRICES.sub("", self.text[at : end.start()])
+        row = _SCRIPTS.sub("", self.text[at : end.start()])
         lead = re.match(rf"(?:{_NOTHING}&)*", row)
         assert lead
         own_sign = "=" in row.partition("&&")[0] if not lead[0] else False

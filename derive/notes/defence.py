@@ -17,9 +17,9 @@ DATA = frozenset("xyXY")
 
 def excuse(attempts: Attempts, accused: Attempt, explained: bool) -> Attempt | str | None:
     """A reading in which the line holds, or a reason to leave it open. `explained` says that a slip accounts for it."""
-    for attempt in attempts.readings(accused.setting):
-        if attempt.fits and attempt.thorough.status in (Status.PROVED, Status.TESTED):
-            return attempt
+    for reading in attempts.readings(accused.setting):
+        if reading.fits and reading.thorough.status in (Status.PROVED, Status.TESTED):
+            return reading
     premises = (
         attempts.by_premises[:1] + attempts.by_premises[-1:] if attempts.link.zeroed or attempts.link.first else []
     )

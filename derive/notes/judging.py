@@ -12,13 +12,14 @@ from enum import Enum, auto
 from derive.errors import InputError
 from derive.kernel import Status, Verdict
 from derive.notes import arithmetic
-from derive.notes.attempts import Attempt, Attempts, Setting
+from derive.notes.attempts import Attempt, Attempts
 from derive.notes.findings import Finding
 from derive.notes.knowledge import ZERO, Knowledge, Statement
 from derive.notes.links import Link
 from derive.notes.misfits import misfit, zero_divisor
 from derive.notes.mistakes import Inquiry
 from derive.notes.repairs import Mistake
+from derive.notes.settings import Setting
 from derive.notes.sides import CONSTANTS, Side
 from derive.notes.sources import Place
 from derive.reader.syntax import Node
@@ -78,6 +79,8 @@ class Judging:
             or attempts.proof(attempts.by_premises)
             or attempts.proof(attempts.by_other_definitions)
         )
+        if not proof and link.left.node in self.blamed and not link.first and self._repeats(link):
+            return Outcome.WRONG
         if not proof and (mistake := misfit(attempts, attempts.by_definitions[:2]) or inquiry.mistake()):
             return self._accuse(link, mistake)
         if proof := proof or inquiry.confirmed or attempts.loose_proof():

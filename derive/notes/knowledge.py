@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from derive.notes.sides import CONSTANTS, names_in, stem
+from derive.notes.sides import CONSTANTS, names_in, shows_matrices, stem
 from derive.reader.statements import Line
 from derive.reader.syntax import Node, branch, unbracketed
 from derive.reader.usage import head_of
@@ -56,6 +56,17 @@ class Statement:
     def needs(self) -> Counter[str]:
         """The names in a definition's body."""
         return names_in(self.node.args[1])
+
+    def suits(self, calls: set[tuple[str, int]]) -> bool:
+        """Not if it defines a function with another number of arguments than these calls have."""
+        head = self.node.args[0]
+        return head.kind != "call" or all(
+            n == len(head.args[1].args) for name, n in calls if name == head.args[0].spelled
+        )
+
+    @cached_property
+    def has_matrices(self) -> bool:
+        return shows_matrices(self.node)
 
     @cached_property
     def has_derivative(self) -> bool:
@@ -201,7 +212,8 @@ class Knowledge:
 
     def unfolding(self, left: Iterable[str], right: Iterable[str], keep: Iterable[str] = ()) -> list[Statement]:
         """The definitions that it takes for two sides to speak of the same names."""
-        sides, chosen, kept = [set(left), set(right)], [], set(keep)
+        sides, kept = [set(left), set(right)], set(keep)
+        chosen: list[Statement] = []
         present = sides[0] | sides[1]
         while len(chosen) < MAX_DEFINITIONS:
             lonely = [
@@ -231,7 +243,8 @@ class Knowledge:
     def closure(self, names: Iterable[str], keep: Iterable[str] = (), values: bool = False) -> list[Statement]:
         """Every definition that the names lead to. `values` admits those that only give a number."""
         present, kept = set(names), set(keep)
-        pending, chosen = sorted(present), []
+        pending = sorted(present)
+        chosen: list[Statement] = []
         while pending and len(chosen) < MAX_DEFINITIONS:
             name = pending.pop(0)
             found = None if name in kept else self.definition(name, present)
@@ -248,9 +261,9 @@ class Knowledge:
         adapted = [equation.with_hats(wanted) for equation in reversed(self.equations)]
         return [equation for equation in adapted if equation.names & wanted]
 
-    def background(self, names: set[str], shapes: bool) -> list[Statement]:
+    def background(self, names: set[str], shapes: bool, unshaped: Set[str] = frozenset()) -> list[Statement]:
         """The shapes and the standing facts that are about these names alone."""
-        declared = [self.shapes[name] for name in sorted(names & self.shapes.keys())] if shapes else []
+        declared = [self.shapes[name] for name in sorted((names - unshaped) & self.shapes.keys())] if shapes else []
         recent = list(self.standing.values())[-50:]
         return declared + [fact for fact in recent if fact.names - CONSTANTS <= names and fact.names & names]
 

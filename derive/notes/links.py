@@ -7,9 +7,8 @@ from functools import cached_property
 
 from derive.notes.chains import Chain
 from derive.notes.scanner import Formula
-from derive.notes.sides import Side, names_in
+from derive.notes.sides import Side, names_in, shows_matrices
 from derive.notes.sources import Place
-
 
 MAX_SIDE = 2_000
 """Characters of a side that is searched for a mistake."""
@@ -78,6 +77,27 @@ class Link:
     def variables(self) -> frozenset[str]:
         parts = [part for side in (self.left, self.right) for part in side.node.walk()]
         return frozenset(name for part in parts if part.kind == "derivative" for name in names_in(part.args[1]))
+
+    @cached_property
+    def calls(self) -> set[tuple[str, int]]:
+        """Each name before a bracket, with its number of arguments."""
+        calls = [part.args for side in (self.left, self.right) for part in side.node.walk() if part.kind == "call"]
+        return {(list(head.walk())[-1].spelled, len(bracket.args)) for head, bracket in calls}
+
+    @cached_property
+    def iterates(self) -> frozenset[str]:
+        """The w of w_k or w^{(t)}, which is more likely a step of an iteration than an entry."""
+        names = [part for side in (self.left, self.right) for part in side.node.walk() if part.sub or part.sup]
+        return frozenset(name.text for name in names if (name.sub + name.sup).strip("()")[:1] in ("k", "t"))
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it gives a name a number, as in w = 1.1."""
+        return self.first and self.left.node.kind == "name" and self.right.is_numeric
+
+    @cached_property
+    def has_matrices(self) -> bool:
+        return shows_matrices(self.left.node) or shows_matrices(self.right.node)
 
     @property
     def has_derivative(self) -> bool:

@@ -13,9 +13,10 @@ from itertools import islice
 
 from derive import terms as t
 from derive.notes import prose
-from derive.notes.attempts import Attempt, Attempts, Setting
+from derive.notes.attempts import Attempt, Attempts
 from derive.notes.knowledge import ZERO, grams
 from derive.notes.repairs import Mistake
+from derive.notes.settings import Setting
 from derive.notes.sides import CONSTANTS
 from derive.reader.syntax import Node, branch
 from derive.reader.usage import has_index_letter

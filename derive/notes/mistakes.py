@@ -13,10 +13,11 @@ from derive import terms as t
 from derive.errors import InputError
 from derive.kernel import Status, unfold
 from derive.notes import prose
-from derive.notes.attempts import Attempt, Attempts, Setting
+from derive.notes.attempts import Attempt, Attempts
 from derive.notes.defence import DATA, excuse
 from derive.notes.knowledge import defined_name
-from derive.notes.repairs import Mistake, Repair, find_repair
+from derive.notes.repairs import SLIPS, Mistake, Repair, find_repair
+from derive.notes.settings import Setting
 from derive.notes.sides import CONSTANTS
 from derive.reader.syntax import Node, unbracketed
 
@@ -27,8 +28,7 @@ _SIZES = _COUNTS | frozenset("pdk")
 _STALE = 60
 """Lines after which a definition may no longer be the one that is meant."""
 _ONE_SIDED = "{} is on one side only, and may be defined in words or elsewhere"
-_SLIPS = ("sign", "factor", "square", "transpose", "inverse", "order")
-_ANY_CHANGE = (*_SLIPS, "data", "letter", "term")
+_ANY_CHANGE = (*SLIPS, "data", "letter", "term")
 _TELLING = frozenset(("sum", "bar", "transpose", "prime", "derivative", "norm", "matrix"))
 
 
@@ -47,15 +47,20 @@ class Inquiry:
     def mistake(self) -> Mistake | None:
         link, attempts = self.link, self.attempts
         suspected = None
-        solving = (
-            []
-            if link.is_step or (self.redefines and not self.is_estimate)
-            else [each for each in attempts.by_premises if len(each.premises) + len(each.definitions) <= 2]
-        )
+        solving = [] if link.is_step or (self.redefines and not self.is_estimate) else attempts.by_premises
+        solving = [
+            setting
+            for setting in solving
+            if len(setting.premises + setting.definitions) <= 2
+            and link.place.line - setting.premises[0].line <= _STALE // 2
+        ]
         if loose := attempts.loose_names(attempts.by_definitions[-1]):
             self.reason = _ONE_SIDED.format(t.Sym(loose[0]))
         for setting in attempts.hopeful(attempts.by_definitions + solving):
-            attempt = attempts.fitting(setting)
+            is_value = (link.left.is_numeric or link.right.is_numeric) and not (link.zeroed and setting.premises)
+            accusable = link.can_be_wrong and not is_value
+            # A search is worth its time only to find a mistake, or to test what algebra cannot prove.
+            attempt = attempts.fitting(setting) if accusable or link.kinds & {"function", "derivative"} else None
             if attempt is None or not self._is_closed(attempt):
                 continue
             verdict = attempt.thorough
@@ -65,10 +70,9 @@ class Inquiry:
             self.reason = (
                 verdict.reason or "it is no identity, but may be a condition or rest on something said in words"
             )
-            is_value = (link.left.is_numeric or link.right.is_numeric) and not (link.zeroed and setting.premises)
-            if not verdict.witness or not link.can_be_wrong or is_value:
+            if not verdict.witness or not accusable:
                 continue
-            kinds = _ANY_CHANGE if link.is_step else _SLIPS
+            kinds = _ANY_CHANGE if link.is_step else SLIPS
             repair = find_repair(
                 verdict, attempt.context, kinds, left_too=not link.left_is_sound and not self.redefines
             )

@@ -11,11 +11,13 @@ _SIZE = r"\(?\s*(?:[A-Za-z](?:\s*\+\s*1)?|\d+)\s*\)?"
 _SHAPE = re.compile(rf"\s*\(?\s*({_SIZE})\s*(?:\\times|×|\\cdot)\s*({_SIZE})\s*\)?\s*")
 _ADJECTIVES = r"(?:[\w-]+,? ){0,3}?"
 _NAME_THEN_SHAPE = re.compile(
-    rf"\s*(?:(?:is|be|denotes?|denote|are|has|,)\s+(?:an? |the |our )?{_ADJECTIVES}(?:of )?|[은는이가을를]\s*(?:크기가\s*)?)\s*"
+    rf"\s*(?:(?:is|be|denotes?|denote|are|has|,)\s+(?:an? |the |our )?{_ADJECTIVES}(?:of )?"
+    r"|[은는이가을를]\s*(?:크기가\s*)?)\s*"
 )
 _SHAPE_THEN_NAME = re.compile(rf"\s*(?:{_ADJECTIVES}(?:matrix|vector)|[가-힣 ]{{0,12}}(?:행렬|벡터))\s*")
 _SYMMETRIC = re.compile(
-    rf"\s*(?:(?:is|be)\s+{_ADJECTIVES}(?:symmetric|diagonal|positive[ -](?:semi-?)?definite)|[은는이가][^.$]{{0,12}}(?:대칭|대각))"
+    rf"\s*(?:(?:is|be)\s+{_ADJECTIVES}(?:symmetric|diagonal|positive[ -](?:semi-?)?definite)"
+    r"|[은는이가][^.$]{0,12}(?:대칭|대각))"
 )
 _SYMMETRIC_BEFORE = re.compile(
     r"(?<!non-)(?<!skew-)\b(symmetric|diagonal|definite|대칭|대각) ?(\w+ )?(matrix|행렬)?\s*$"
@@ -25,8 +27,9 @@ _HYPOTHESIS = re.compile(
     r"|solve|whether|why)\b|라면|이면|경우|가정|조건|일 때|만족"
 )
 _RESCALED = re.compile(
-    r"(?i)\b(up to|proportional|convenien|ignor|drop|omit|absorb|discard|neglect|throw|irrelevant|does(n't| not) (matter"
-    r"|affect|change)|get rid|approximat|taylor|rescal|redefin|simplicity)|편의|무시|생략|상관없|영향을|근사|비례"
+    r"(?i)\b(up to|proportional|convenien|ignor|drop|omit|absorb|discard|neglect|throw|irrelevant|get rid"
+    r"|does(n't| not) (matter|affect|change)|approximat|taylor|rescal|redefin|simplicity)"
+    r"|편의|무시|생략|상관없|영향을|근사|비례"
 )
 _ZERO = re.compile(r"(?i)(to|equals?) (zero|0)|divid|0\$? ?(으로|이 되)|나누")
 _SQUARE = re.compile(

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,9 +18,11 @@ from derive.notes.arithmetic import cells, with_part
 from derive.notes.attempts import Attempt
 from derive.terms import SCALAR, Context, Misfit, Relation, Term
 
+SLIPS = ("sign", "factor", "square", "transpose", "inverse", "order")
 MAX_CHANGES = 400
 MAX_PROOFS = 12
-_NEGLIGIBLE = 1e-12
+_ROUNDING = Fraction(1, 10_000)
+"""An irrational counterexample is shown to six digits."""
 _TWO = t.num(2)
 
 
@@ -62,24 +65,20 @@ def find_repair(verdict: Verdict, context: Context, kinds: Sequence[str], left_t
     assert verdict.witness
     claim, candidates = verdict.claim, _Changes(verdict.claim, context)
     values = {name: value for name, value in verdict.witness.values if isinstance(name, t.Sym)}
-    proofs = 0
     changes = [
         (change._replace(side=side), side is claim.left)
         for side in (claim.right, claim.left)[: 1 + left_too]
         for change in islice(candidates.of(side, whole=True), MAX_CHANGES)
-        if change.kind in kinds
+        if change.kind in kinds and _fits(change.result, side)
     ]
-    # A side is rarely wrong as a whole, so the right side's slips come first, then the left side's, then the rest.
-    for change, on_left in sorted(
-        changes, key=lambda each: (kinds.index(each[0].kind) > 5, each[1], kinds.index(each[0].kind))
-    ):
+    # The slips of the right side come first, then those of the left, then the larger changes.
+    changes.sort(key=lambda each: (each[0].kind not in SLIPS, each[1], kinds.index(each[0].kind)))
+    targets = {True: verdict.witness.right, False: verdict.witness.left}
+    hopeful = (each for each in changes if not _differs(each[0].result, targets[each[1]], values, context))
+    for change, on_left in islice(hopeful, MAX_PROOFS):
         repaired = replace(claim, left=change.result) if on_left else replace(claim, right=change.result)
-        if _fits(change.result, change.side) and not _fails_at(repaired, values, context):
-            if judge(repaired, context, search=False):
-                return Repair(change, repaired, on_left)
-            proofs += 1
-            if proofs > MAX_PROOFS:
-                break
+        if judge(repaired, context, search=False):
+            return Repair(change, repaired, on_left)
     return None
 
 
@@ -92,12 +91,14 @@ def _core(term: Term) -> list[Term]:
     return [term] if term.free - {t.Sym(name) for name in "nmN"} else []
 
 
-def _fails_at(claim: Relation, values: Mapping[t.Sym, Term], context: Context) -> bool:
+def _differs(side: Term, target: Term, values: Mapping[t.Sym, Term], context: Context) -> bool:
     try:
-        gap = evaluate(t.sub(claim.left, claim.right), values, context)
+        numbers = [
+            [t.number_in(cell) or 0 for cell in cells(each)] for each in (evaluate(side, values, context), target)
+        ]
     except InputError:
         return False
-    return any(abs(t.number_in(cell) or 0) > _NEGLIGIBLE for cell in cells(gap))
+    return any(abs(a - b) > _ROUNDING * (1 + abs(b)) for a, b in zip(*numbers, strict=False))
 
 
 def _fits(first: Term, second: Term) -> bool:
@@ -154,12 +155,12 @@ class _Changes:
                     yield Change("factor", "divide {} by {}", (shown, factor), t.mul(t.div(t.UNITY, factor), term))
         match term:
             case t.Num(value) if value.denominator == 1:
-                for other in {value + 1, max(value - 1, 1), 2 * value} - {value}:
+                for other in sorted({value + 1, abs(value - 1), 2 * value} - {value, Fraction(0)}):
                     yield Change("factor", "write {} for {}", (t.num(other), term), t.num(other))
             case t.Pow(base, exponent) if t.number_in(exponent) == -1:
                 yield Change("inverse", "do not invert {}", (base,), base)
             case t.Pow(base, exponent) if _is_number(base) and (power := t.number_in(exponent)):
-                for other in {power - 1, power + 1} - {0}:
+                for other in sorted({power - 1, power + 1} - {Fraction(0)}):
                     yield Change("square", "write {} for {}", (t.power(base, other), term), t.power(base, other))
             case t.Transpose(arg):
                 yield Change("transpose", "do not transpose {}", (arg,), arg)

@@ -28,7 +28,8 @@ _TEX_HIDDEN = re.compile(
     r"|(?P<last>\\end\{document\})|(?P<escape>\\[\\%])|%(?P<comment>.*)"
 )
 _TEX = re.compile(
-    rf"{_MATH}|(?P<bracket>\\[\[(])|\\(?P<loads>input|include|subfile|usepackage)(?:\s*\{{(?P<file>[^{{}}]+)\}}| (?P<bare>[\w./-]+))"
+    rf"{_MATH}|(?P<bracket>\\[\[(])|\\(?P<loads>input|include|subfile|usepackage)"
+    r"(?:\s*\{(?P<file>[^{}]+)\}| (?P<bare>[\w./-]+))"
     r"|(?P<command>\\[A-Za-z]+)|\\."
 )
 _MARKDOWN_HIDDEN = re.compile(

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from derive.notes.sources import Excerpt, Place
 from derive.reader.statements import parse
 from derive.reader.syntax import Node, Reading, Unreadable, unbracketed
-from derive.reader.usage import has_index_letter, positions
+from derive.reader.usage import has_index_letter, has_matrix_signs, positions
 
 # A sum that leaves its own index behind it was meant to run on, so that reading comes first.
 _FIRST = Reading(sums="index", slash="beside")
@@ -22,6 +22,7 @@ _OTHERS = (
     ("div", Reading(sums="index", slash="under")),
 )
 _RANDOM = re.compile(r"(\\mathrm\{)?([Vv]ar|[Cc]ov|[Cc]orr?|Pr|V|P|p|se|SE|[Bb]ias)\}?|\\mathcal\{[NO]\}|[NOo]")
+_MATRICES = frozenset((*"ABCDHIMPQUVWXZ", r"\Phi", r"\Sigma"))
 CONSTANTS = frozenset(("n", "m", "N", "I", r"\pi", *"ijkl"))
 """Names that may stand on one side only, though nothing defines them."""
 
@@ -56,6 +57,17 @@ def names_in(node: Node) -> Counter[str]:
         is_euler = part.kind == "pow" and part.args[0].spelled == "e" and part.args[1].kind != "num"
         pending += part.args[:1] if part.kind == "sum" else part.args[is_euler:]
     return found
+
+
+def shows_matrices(node: Node) -> bool:
+    """Whether it has a transpose, a norm, a bold letter, an inner product, a gradient or a capital with no index."""
+    entries = {id(part.args[0]) for part in node.walk() if part.kind == "bar"}
+    return has_matrix_signs(node) or any(
+        part.kind in ("dot", "hadamard")
+        or part.text in ("nabla", "tr", "det")
+        or (part.kind == "name" and part.spelled in _MATRICES and id(part) not in entries)
+        for part in node.walk()
+    )
 
 
 def _nesting(node: Node) -> int:

@@ -110,7 +110,7 @@ def markdown_cells(file: File) -> list[Excerpt]:
     decoder.scan_once = py_make_scanner(decoder)
     try:
         cells = [cell["source"] for cell in decoder.decode(file.text)["cells"] if cell["cell_type"] == "markdown"]
-        strings = [[cell] if isinstance(cell, str) else cell for cell in cells]
+        strings = [[cell] if isinstance(cell, _Located) else cell for cell in cells]
         return [
             Excerpt(file, "".join(lines), [at for line in lines for at in _offsets(file, line)]) for lines in strings
         ]

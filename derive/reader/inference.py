@@ -69,7 +69,8 @@ def _surely_wide(parts: list[t.Term]) -> set[Key]:
 
 def _whole_variables(problem: Problem) -> set[Key]:
     """The w of ∇_w or of J(w), where the formula has only its entries w_j."""
-    scopes = [((part.variable,), [part.body]) for part in problem.parts if isinstance(part, t.Derivative)]
+    scopes: list[tuple[tuple[t.Term, ...], list[t.Term]]] = []
+    scopes += [((part.variable,), [part.body]) for part in problem.parts if isinstance(part, t.Derivative)]
     scopes += [(each.head.args, [each.body]) for each in problem.definitions.values() if isinstance(each.head, t.Apply)]
     formulas = [line for line in problem.subjects if isinstance(line, t.Term) and line.parts]
     scopes += [((line,), formulas) for line in problem.subjects if isinstance(line, t.Sym)]

@@ -58,11 +58,13 @@ class Roles(Usage):
         unsquared = {use.name.spelled for use in self.uses if use.under != "square"} | self.named
         self.squares = {name[:-4] for name in self.defined if name.endswith("^{2}")} - unsquared
         """Names such as R that occur only squared, where the square is defined."""
+        self._settled: dict[tuple[str, str, str], Indexed | None] | None = None
         self._find_functions(given, set(values))
         self._find_indexed_data()
         self._find_bare_data()
         self.count = self._count_letter()
         self.euler = self._has_euler()
+        self._settled = {}
 
     def _find_functions(self, given: Sequence[Node], values: set[str]) -> None:
         values |= {use.name.spelled for use in self.uses if use.under not in ("call", "derivative", "maps")}
@@ -135,7 +137,17 @@ class Roles(Usage):
 
     def indexed(self, name: Node) -> Indexed | None:
         """`name` as an entry of some data, or None if its scripts are part of its name."""
-        if not (name.sub or name.sup) or name.spelled in self.named or name.spelled in self.parameters:
+        if not (name.sub or name.sup):
+            return None
+        if self._settled is None:
+            return self._indexed(name)
+        key = name.text, name.sub, name.sup
+        if key not in self._settled:
+            self._settled[key] = self._indexed(name)
+        return self._settled[key]
+
+    def _indexed(self, name: Node) -> Indexed | None:
+        if name.spelled in self.named or name.spelled in self.parameters:
             return None
         if name.text in self.iterates or (name.text == "I" and "I" not in self.named):
             return None

@@ -75,7 +75,8 @@ class Node:
     derivative                      body, variable; `text` is the style
     at                              body, variable, value
     matrix, row                     rows, cells
-    chain                           the sides; `text` is the signs, one character each; with `sub`, it is a fact and defines nothing
+    chain                           the sides; `text` is the signs, one character each;
+                                    with `sub`, it is a fact and defines nothing
     member, maps                    names and then a set; a name and two sets
     set                             its sizes or bounds; `text` says which set
     """

@@ -182,6 +182,8 @@ class Usage:
     def _note_matrices(self, factors: Sequence[Node], in_norm: bool = False) -> None:
         """The W of rᵀW(y − Xw) and the Γ of ‖Γ(w − w₀)‖ are no functions."""
         for before, factor in pairwise((NONE, *factors)):
+            while factor.kind in ("pow", "transpose"):
+                factor = factor.args[0]
             name = factor.args[0].text if factor.kind == "call" else ""
             is_capital, after_row = name.lstrip("\\")[:1].isupper(), before.kind in ("transpose", "prime")
             in_norm = in_norm and is_capital and factor.args[1].args[0].kind == "add"

@@ -80,7 +80,7 @@ def test_checking_loads_nothing_heavy_and_the_plugin_not_even_the_checker(tmp_pa
     (tmp_path / "a.md").write_text(REFUTED, encoding="utf-8")
     script = (
         "import sys, derive.pytest_plugin; print('derive.notes' in sys.modules)\n"
-        "import derive; print(derive.check(sys.argv[1]).ok, {'sympy', 'numpy', 'matplotlib', 'jinja2'} & {*sys.modules})"
+        "print(derive.check(sys.argv[1]).ok, {'sympy', 'numpy', 'matplotlib', 'jinja2'} & {*sys.modules})"
     )
     done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
     assert done.stdout.split() == ["False", "False", "set()"]
