@@ -155,7 +155,8 @@ class Blocks:
 
         inverse = Grid(cuts, cuts, [[cell(j, k) for k in range(len(cuts))] for j in range(len(cuts))])
         minus_one = Grid.of({(): -self.field.one}, whole.shape)
-        for pair in ((inverse, grid), (grid, inverse)):
+        flipped = self.transpose(inverse), self.transpose(grid)
+        for pair in ((inverse, grid), (grid, inverse), flipped, flipped[::-1]):
             for j, k in product(range(len(cuts)), repeat=2):
                 self.words.relate(self.add(self.multiply(*pair), minus_one).cells[j][k])
         return inverse

@@ -87,9 +87,7 @@ class _Case:
         return self._unknown(f"no example in general position gives both sides a value: {finder.obstacle}")
 
     def verdict(self, search: bool) -> Verdict:
-        added = prove(self.claim, self.facts, self.signs)
-        if added is None and self._is_true_arithmetic():
-            added = []
+        added = [] if self._is_true_arithmetic() else prove(self.claim, self.facts, self.signs)
         if added is not None:
             finder = self._search()
             example = finder.example(added)
@@ -106,7 +104,7 @@ class _Case:
             return False
         try:
             return self._search().sampler.evaluation({}).holds(self.claim, certainly=True)
-        except NoValue:
+        except (NoValue, TooLarge):
             return False
 
     def _tried(self) -> Verdict:

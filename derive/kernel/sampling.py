@@ -24,7 +24,7 @@ MAX_SIZE = 250
 MAX_SOLVED = 60
 """Entries that are solved for at once."""
 _BLANK = Sym("#")
-STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones")
+STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones", "sparse")
 
 
 class Sampler:
@@ -141,9 +141,11 @@ class Sampler:
         if self.choices[symbol]:
             return self.random.choice(self.choices[symbol])
         number = self._draw(style)
-        low, high = self._bounds(symbol)
-        if style == "edge":
+        low, high = self._bounds(symbol, ">≥")
+        if style == "edge" and self._bounds(symbol, ">") == (None, None):
             return low if low is not None else high if high is not None else fmpq(0)
+        if style == "near" and (low is None) != (high is None) and self.random.random() < 0.5:
+            number = low + self._draw("fraction") if low is not None else (high or 0) - self._draw("fraction")
         if (low is None or number > low) and (high is None or number < high):
             return number
         if low is not None and high is not None:
@@ -174,7 +176,9 @@ class Sampler:
             case "small":
                 return fmpq(self.random.choice((0, 1, 1, 2, 2, 3, -1)))
             case "positive" | "negative":
-                return fmpq(whole(1, 9) if style == "positive" else -whole(1, 9))
+                return fmpq(whole(1, 9)) if style == "positive" else -fmpq(whole(1, 9), self.random.choice((1, 10)))
+            case "sparse":
+                return fmpq(self.random.randint(-1, 1))
             case "ones":
                 return fmpq(1)
             case "whole":
@@ -187,10 +191,10 @@ class Sampler:
                 )
         return fmpq(whole(-999, 999), whole(10, 99))
 
-    def _bounds(self, symbol: Sym) -> tuple[fmpq | None, fmpq | None]:
+    def _bounds(self, symbol: Sym, signs: str) -> tuple[fmpq | None, fmpq | None]:
         low = high = None
         for fact in self.facts:
-            if fact.sign in ">≥":
+            if fact.sign in signs:
                 if self._names(fact.left, symbol) and (bound := t.number_in(fact.right)) is not None:
                     low = rational(bound) if low is None else max(low, rational(bound))
                 if self._names(fact.right, symbol) and (bound := t.number_in(fact.left)) is not None:

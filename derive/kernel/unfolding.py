@@ -18,7 +18,7 @@ Held = frozenset[Term]
 
 class Unfolding:
     def __init__(self, context: Context) -> None:
-        self.values = {d.head: d for d in context.definitions if not isinstance(d.head, t.Apply)}
+        self.values = {d.head: d for d in context.definitions if not isinstance(d.head, t.Apply) and not _parameters(d)}
         self.indexed = {d.head.base: d for d in context.definitions if isinstance(d.head, t.Entry) and _parameters(d)}
         self.functions = {d.name: d for d in context.definitions if isinstance(d.head, t.Apply)}
         self.loose = frozenset().union(*[d.body.free - set(_parameters(d)) for d in context.definitions])
@@ -67,6 +67,10 @@ class Unfolding:
                     raise Misfit(f"{term} is {_described(term)} but is defined as {_described(body)}")
                 self.names.setdefault(body, term)
                 return body
+            case t.Entry(t.Call(name, vector), indices) if name in t.ELEMENTARY:
+                return self(t.Call(name, t.Entry(vector, indices)), held)
+            case t.Entry(t.Apply(name, (vector,)) as call, indices) if self._acts_on_entries(name, vector):
+                return self(replace(call, args=(t.Entry(vector, indices),), result=SCALAR), held)
             case Sym() if term in self.indexed:
                 return self._whole(term, held)
             case Sym(name) if name in self.functions and term.shape == self.functions[name].body.shape:
@@ -77,7 +81,8 @@ class Unfolding:
                 return self._derivative(body, variable, held)
             case t.Binder(body, index):
                 if index in self.loose or index in self.values or index.name in self.functions:
-                    renamed = t.fresh_index(body.free | self.loose | {Sym(d.name) for d in self.values.values()})
+                    self._refuse_hidden_index(index, body)
+                    renamed = t.fresh_index(body.free | self.loose | set(map(Sym, self.defined)))
                     term = replace(term, body=t.substitute(body, {index: renamed}), index=renamed)
             case t.Pow(t.Const("e"), exponent):
                 return self(t.Call("exp", exponent), held)
@@ -91,6 +96,14 @@ class Unfolding:
         if [self(part, held) for part in term.parts] == list(term.parts):
             return term
         return term.map(lambda part: self(part, held))
+
+    def _refuse_hidden_index(self, index: Sym, summand: Term) -> None:
+        """After r := y_i − w x_i, the sum Σ_i r could mean two things."""
+        for name, definition in self.values.items():
+            entries = (part for part in definition.body.walk() if isinstance(part, t.Entry))
+            if name in summand.free and index in definition.body.free and any(index in e.indices for e in entries):
+                advice = f"{name.latex()}_{{{index.name}}} := {definition.body.latex()}"
+                raise Undecidable(f"{name} depends on the index {index} but does not show it", advice)
 
     def _entrywise(self, vector: Term, summand: Callable[[Sym, Term], Term], held: Held) -> Term:
         if vector.shape.cols != ONE or vector.shape == SCALAR:
@@ -122,12 +135,17 @@ class Unfolding:
 
         return self(over_entries(rows, name.free, lambda j, unit: mul(unit, row(j))), held)
 
+    def _acts_on_entries(self, function: str, argument: Term) -> bool:
+        """Whether a function that was defined on a number is given a vector."""
+        shapes = [p.shape for p in _parameters(self.functions[function])] if function in self.functions else []
+        return shapes == [SCALAR] and argument.shape.cols == ONE != argument.shape.rows
+
     def _application(self, call: t.Apply, definition: Definition, held: Held) -> Term:
         parameters = _parameters(definition)
         if len(call.args) != len(parameters) or (call.primes and len(parameters) != 1):
             raise Undecidable(f"{call} does not match the definition of {definition.head}")
         if [p.shape for p in parameters] != [arg.shape for arg in call.args]:
-            if len(parameters) == 1 and parameters[0].shape == SCALAR:
+            if self._acts_on_entries(call.name, call.args[0]):
                 vector = call.args[0]
                 return self._entrywise(
                     vector, lambda k, unit: mul(replace(call, args=(t.Entry(vector, (k,)),), result=SCALAR), unit), held

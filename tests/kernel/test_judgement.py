@@ -10,6 +10,7 @@ DATA = [r"x, y \in \mathbb{R}^n"]
 TALL = [r"Q \in \mathbb{R}^{n \times p}", r"Q^\top Q = I", r"u \in \mathbb{R}^p", r"y \in \mathbb{R}^n"]
 WITH_INTERCEPT = [r"Z \in \mathbb{R}^{n \times p}", r"X := \begin{bmatrix} 1_n & Z \end{bmatrix}"]
 CENTRED = [*DESIGN, r"M := I - \frac1n 1_n 1_n^\top", r"v := (X^\top M X)^{-1} X^\top M y"]
+UNEVEN = [*SQUARE, r"M := \begin{bmatrix} A & u \\ v^\top & a \end{bmatrix}"]
 SIGMOID = [r"\sigma(z) := \frac{1}{1+e^{-z}}"]
 NORMAL = [r"\sum_i (y_i - w x_i - b) = 0", r"\sum_i x_i (y_i - w x_i - b) = 0"]
 
@@ -41,7 +42,7 @@ PAIRS = {
     ],
     "indices": [
         ([r"f(t) := \sum_i t x_i"], r"\sum_i f(x_i)", r"\left(\sum_i x_i\right)^2", r"n \sum_i x_i^2"),
-        ([r"c := x_j"], r"\sum_j c x_j", r"x_j \sum_i x_i", r"\sum_j x_j^2"),
+        ([r"g(t) := t x_j"], r"\sum_j g(x_j)", r"x_j \sum_i x_i", r"\sum_j x_j^2"),
         (
             [],
             r"\sum_i \sum_j e^{x_i y_j} x_i^3",
@@ -115,7 +116,66 @@ PAIRS = {
         ),
         ([], r"\det \begin{bmatrix} 0 & a \\ b & c \end{bmatrix}", r"-ab", r"ab"),
     ],
+    "corners of sums": [
+        ([], r"\sum_{i=1}^m x_i + \sum_{i=1}^m x_{i+1}", r"2 \sum_{i=1}^m x_i + x_{m+1} - x_1", r"2 \sum_{i=1}^m x_i"),
+        ([], r"\sum_{j \ne k} 1 + \sum_{i=1}^n x_i x_k", r"n - 1 + n \bar x x_k", r"n + n \bar x x_k"),
+        (DATA, r"\frac{\partial}{\partial x_k} \sum_{j \ne k} x_j^3", r"0", r"3 x_k^2"),
+        (DATA, r"\frac{\partial}{\partial x_n} \sum_{j=1}^n x_j^3", r"3 x_n^2", r"0"),
+        ([], r"\sum_{j=1}^{n-1} x_j^3", r"\sum_{j=1}^n x_j^3 - x_n^3", r"\sum_{j=1}^n x_j^3 - x_{n+1}^3"),
+        (DATA, r"\frac{\partial}{\partial x_1} \sum_{j=1}^n x_j^3", r"3 x_1^2", r"3 x_n^2"),
+        (
+            [],
+            r"\sum_{i=1}^{n-1} x_i^3 + \sum_{i=1}^m \log z_i",
+            r"\sum_{i=1}^m \log z_i + \sum_{i=2}^n x_{i-1}^3",
+            r"0",
+        ),
+    ],
+    "corners of functions": [
+        ([], r"x^{1/3} x^{2/3}", r"x", r"x^{2/9}"),
+        ([], r"x^{-1/2} x", r"\sqrt{x}", r"x"),
+        ([], r"e^{\frac{\log x}{y}}", r"x^{1/y}", r"x"),
+        ([], r"\sqrt{xy}^2", r"xy", r"|x| y"),
+        ([], r"\log(-2x)", r"\log 2 + \log(-x)", r"\log(-x)"),
+        ([], r"\frac{d}{dx} x^{1/y}", r"\frac{x^{1/y}}{xy}", r"x^{1/y}"),
+        ([r"f(a, b) := a - b"], r"f(y, x)", r"y - x", r"x - y"),
+        ([r"x_1 := 2"], r"\sum_{i=1}^2 y_i x_1", r"2 y_1 + 2 y_2", r"2 y_1"),
+        (
+            [r"J(a) := a^2", r"u := 3a"],
+            r"\frac{\partial J}{\partial a} + \frac{\partial u}{\partial b}",
+            r"2a",
+            r"2a + 3",
+        ),
+        ([r"r_i := y_i - b"], r"\frac{\partial}{\partial r_k} \sum_i r_i^2", r"2 (y_k - b)", r"0"),
+    ],
+    "corners of matrices": [
+        (SQUARE, r"(AB)^{-1}", r"B^{-1} A^{-1}", r"A^{-1} B^{-1}"),
+        (SQUARE, r"((A+B)^{-1} B)^{-1}", r"B^{-1} (A+B)", r"A + B"),
+        (
+            SQUARE,
+            r"\operatorname{tr}(A B B A A B^\top)",
+            r"\operatorname{tr}(B A^\top A^\top B^\top B^\top A^\top)",
+            r"p",
+        ),
+        (SQUARE, r"\|u\|^3", r"\|u\| u^\top u", r"u^\top u"),
+        (SQUARE, r"\nabla_u \|u\|^3", r"3 \|u\| u", r"3 u"),
+        (SQUARE, r"\frac{d}{da} (aA + B)^{-2}", r"-(aA+B)^{-1} A (aA+B)^{-2} - (aA+B)^{-2} A (aA+B)^{-1}", r"0"),
+        (SQUARE, r"\sum_{i=1}^p (A^{-1} u)_i^3", r"\sum_{j=1}^p (A^{-1} u)_j^3", r"\sum_{j=1}^p (A u)_j^3"),
+        (DESIGN, r"\frac{\partial}{\partial X_{jk}} \|Xw\|^2", r"2 (Xw)_j w_k", r"2 w_k"),
+        ([*SQUARE, r"C_{ij} := u_i v_j"], r"C", r"u v^\top", r"v u^\top"),
+        ([r"r \in \mathbb{R}^{1 \times p}", *SQUARE], r"\nabla_r (r A u)", r"(Au)^\top", r"u^\top A"),
+        ([r"r \in \mathbb{R}^{1 \times p}", *SQUARE], r"\sum_{i=1}^p r_i u_i", r"r u", r"u^\top u"),
+        ([], r"\nabla_w \sum_i (x_i^\top w)^3", r"3 \sum_i (x_i^\top w)^2 x_i", r"3 \sum_i x_i"),
+        (DESIGN, r"X^\top (X X^\top + a I)^{-1}", r"(X^\top X + a I)^{-1} X^\top", r"X^\top"),
+    ],
     "blocks": [
+        (
+            [],
+            r"\begin{bmatrix} 1 & a \\ 0 & 1 \end{bmatrix}^2",
+            r"\begin{bmatrix} 1 & 2a \\ 0 & 1 \end{bmatrix}",
+            r"\begin{bmatrix} 1 & -a \\ 0 & 1 \end{bmatrix}",
+        ),
+        (UNEVEN, r"M^{-1} M", r"I", r"(M^{-1})^\top M"),
+        (UNEVEN, r"(M^{-1})^\top M^\top", r"I", r"M^{-1} M^\top"),
         (CENTRED, r"X^\top (y - X v - \frac1n 1_n 1_n^\top (y - X v))", r"0", r"X^\top y"),
         (WITH_INTERCEPT, r"X (X^\top X)^{-1} X^\top 1_n", r"1_n", r"n 1_n"),
         (WITH_INTERCEPT, r"Z^\top X (X^\top X)^{-1} X^\top", r"Z^\top", r"-Z^\top"),
@@ -147,6 +207,8 @@ PAIRS = {
         ),
     ],
     "facts": [
+        ([*SQUARE, r"A B = 0"], r"B^\top A^\top + A", r"A", r"A + B A"),
+        ([r"x^2 y = x y"], r"\sqrt{x} \cdot 0 + x^3 y", r"x y", r"x"),
         ([r"y_i \in \{0, 1\}"], r"\sum_i x_i y_i^2", r"\sum_i x_i y_i", r"\sum_i x_i"),
         ([r"y_i + z_i = 1"], r"\sum_i x_i y_i", r"\sum_i x_i (1 - z_i)", r"\sum_i x_i z_i"),
         (NORMAL, r"b", r"\bar y - w \bar x", r"\bar y"),
@@ -180,46 +242,19 @@ def test_refutes_its_neighbour(given, left, equal, unequal):
 @pytest.mark.parametrize(
     ("given", "claim", "status"),
     [
-        ([], r"\sum_i (x_i - b)^2 \ge 0", "proved"),
-        ([], r"\sum_i (x_i - b)^2 > 0", "refuted"),
-        ([], r"\sum_i v_i x_i^2 \ge 0", "refuted"),
-        ([r"v_i > 0"], r"\sum_j v_j x_j^2 + c \ge c", "proved"),
-        ([r"v_i > 0"], r"\sum_j v_j > 0", "proved"),
-        ([r"v_i > 0"], r"\sum_{j=1}^{n-1} v_j > 0", "refuted"),
-        ([r"v_1 > 0"], r"\sum_j v_j > 0", "refuted"),
-        ([], r"a^2 + b^2 \ge 2ab", "proved"),
-        ([], r"x^2 \ge x", "refuted"),
-        ([r"x > 2"], r"3x > 6", "proved"),
-        ([r"x \ge 2"], r"3x > 6", "refuted"),
-        ([r"x \ge 0"], r"x \cdot y^2 \ge 0", "proved"),
-        ([r"x \ne 0"], r"x^2 > 0", "proved"),
-        ([], r"\sqrt{2} < 1.5", "proved"),
-        ([], r"\pi < 3.14159", "refuted"),
-        (DESIGN, r"X^\top X \succeq 0", "proved"),
-        (DESIGN, r"X^\top X \succ 0", "refuted"),
-        ([*DESIGN, r"\lambda > 0"], r"X^\top X + \lambda I \succ 0", "proved"),
-        (DESIGN, r"X^\top X + \lambda I \succeq 0", "refuted"),
-        ([*SQUARE, r"A \succ 0"], r"(u-v)^\top A (u-v) \ge 0", "proved"),
-        ([*SQUARE, r"A \succ 0"], r"u^\top A u > 0", "refuted"),
-        ([*SQUARE, r"A \succ 0"], r"u^\top A v \ge 0", "refuted"),
-        (SQUARE, r"u^\top A u \ge 0", "refuted"),
-        ([*SQUARE, r"A \succ 0", r"E := a + b"], r"E + (Bu)^\top A (Bu) \ge E", "proved"),
-        ([*SQUARE, r"A \succ 0"], r"(Bu)^\top A (B^\top u) \ge 0", "refuted"),
-        ([*SQUARE, r"A + A^\top \succ 0"], r"u^\top (A + A^\top) u \ge 0", "proved"),
-        (SQUARE, r"A^2 \succeq 0", "refuted"),
-        ([*SQUARE, r"A \succ 0", r"B \succ 0"], r"AB \succ 0", "refuted"),
-        ([*SQUARE, r"A \succ 0"], r"B^\top A B \succ 0", "refuted"),
-    ],
-)
-def test_inequalities(given, claim, status):
-    assert derive.verify(claim, given).status == status
-
-
-@pytest.mark.parametrize(
-    ("given", "claim", "status"),
-    [
         ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
         ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
+        ([r"xy = 0", r"x + y = 1"], r"0 \cdot \sqrt{x} + y = 0", "refuted"),
+        ([], r"\sum_{i=2}^n \log x_i = \log x_n + \sum_{i=2}^{n-1} \log x_i", "tested"),
+        ([], r"\sum_{j \ne k} \frac{x_j - x_k}{x_j - x_k} + x_k = n - 1 + x_k", "proved"),
+        ([r"r := y_i - b"], r"\sum_i r^2 = \sum_i (y_i - b)^2", "unknown"),
+        ([*SQUARE, r"a^2 = a"], r"(I + a A)^{-1} (I + a A) = I + (a - 1) A", "refuted"),
+        ([], r"\sqrt{x^2 y} + |y| = \sqrt{x^2 y} + y", "refuted"),
+        ([], r"\frac{\partial}{\partial x_{n+1}} \sum_{i=1}^n x_i^3 = 3 x_{n+1}^2", "refuted"),
+        ([r"a y_i^2 = a y_i"], r"\sum_i x_i y_i^2 = \sum_i x_i y_i", "refuted"),
+        ([r"u := x^2"], r"\frac{dx}{du} + \frac{d}{du} x^2 = 0", "unknown"),
+        ([r"u := x^2"], r"\frac{d}{du} x^4 = 0", "unknown"),
+        (SQUARE, r"A^{1/2} A^{1/2} = I", "unknown"),
         ([], r"\frac{\partial}{\partial x_k} \sum_{i=1}^{n-1} x_i^2 = 2 x_k", "refuted"),
         ([], r"\frac{\partial}{\partial x_0} \sum_{i=1}^n x_i^2 = 2 x_0", "refuted"),
         ([], r"|x - 1000| = 1000 - x", "refuted"),
@@ -255,6 +290,10 @@ def test_the_edge_of_what_is_decided(given, claim, status):
         ([], r"\sqrt{x}^2 = x", ["x ≥ 0"]),
         (SIGMOID, r"\log(1 - \sigma(x)) = -x + \log \sigma(x)", []),
         (SQUARE, r"(I - a A)^{-1} (I - a A) = I", ["det(I − a A) ≠ 0"]),
+        ([*SQUARE, r"a \ge 0"], r"(I - a A)^{-1} (I - a A) = I", ["det(I − a A) ≠ 0", "a ≠ 0"]),
+        ([], r"x^{-1/2} = \frac{1}{\sqrt x}", ["x > 0"]),
+        ([], r"x^{1/3} = x^{1/3}", ["x > 0"]),
+        ([*DESIGN, *SIGMOID], r"y^\top \log \sigma(Xw) = y^\top \log \sigma(Xw)", []),
         ([r"S := a + b"], r"\frac{2S^2}{2S^2} = 1", ["S ≠ 0"]),
         ([*DESIGN, r"\lambda > 0"], r"(X^\top X + \lambda I)^{-1} (X^\top X + \lambda I) = I", []),
     ],

@@ -1,0 +1,82 @@
+"""Each sign that the kernel sees is paired with the nearest one that it must not see."""
+
+import pytest
+
+import derive
+
+DESIGN = [r"X \in \mathbb{R}^{n \times p}", r"y \in \mathbb{R}^n", r"w \in \mathbb{R}^p"]
+SQUARE = [r"A, B \in \mathbb{R}^{p \times p}", r"u, v \in \mathbb{R}^p"]
+
+
+@pytest.mark.parametrize(
+    ("given", "claim", "status"),
+    [
+        ([], r"\sum_i (x_i - b)^2 \ge 0", "proved"),
+        ([], r"\sum_i (x_i - b)^2 > 0", "refuted"),
+        ([], r"\sum_i v_i x_i^2 \ge 0", "refuted"),
+        ([r"v_i > 0"], r"\sum_j v_j x_j^2 + c \ge c", "proved"),
+        ([r"v_i > 0"], r"\sum_j v_j > 0", "proved"),
+        ([r"v_i > 0"], r"\sum_{j=1}^{n-1} v_j > 0", "refuted"),
+        ([r"v_1 > 0"], r"\sum_j v_j > 0", "refuted"),
+        ([], r"a^2 + b^2 \ge 2ab", "proved"),
+        ([], r"x^2 \ge x", "refuted"),
+        ([r"x > 2"], r"3x > 6", "proved"),
+        ([r"x \ge 2"], r"3x > 6", "refuted"),
+        ([r"x \ge 0"], r"x \cdot y^2 \ge 0", "proved"),
+        ([r"x \ne 0"], r"x^2 > 0", "proved"),
+        ([], r"\sqrt{2} < 1.5", "proved"),
+        ([], r"\pi < 3.14159", "refuted"),
+        (DESIGN, r"X^\top X \succeq 0", "proved"),
+        (DESIGN, r"X^\top X \succ 0", "refuted"),
+        ([*DESIGN, r"\lambda > 0"], r"X^\top X + \lambda I \succ 0", "proved"),
+        (DESIGN, r"X^\top X + \lambda I \succeq 0", "refuted"),
+        ([*SQUARE, r"A \succ 0"], r"(u-v)^\top A (u-v) \ge 0", "proved"),
+        ([*SQUARE, r"A \succ 0"], r"u^\top A u > 0", "refuted"),
+        ([*SQUARE, r"A \succ 0"], r"u^\top A v \ge 0", "refuted"),
+        (SQUARE, r"u^\top A u \ge 0", "refuted"),
+        ([*SQUARE, r"A \succ 0", r"E := a + b"], r"E + (Bu)^\top A (Bu) \ge E", "proved"),
+        ([*SQUARE, r"A \succ 0"], r"(Bu)^\top A (B^\top u) \ge 0", "refuted"),
+        ([*SQUARE, r"A + A^\top \succ 0"], r"u^\top (A + A^\top) u \ge 0", "proved"),
+        (SQUARE, r"A^2 \succeq 0", "refuted"),
+        ([*SQUARE, r"A \succ 0", r"B \succ 0"], r"AB \succ 0", "refuted"),
+        ([*SQUARE, r"A \succ 0"], r"B^\top A B \succ 0", "refuted"),
+        ([], r"x^3 \ge 0", "refuted"),
+        ([r"x \ne 0"], r"3x \ge 0", "refuted"),
+        ([], r"x^2 + y^2 > 0", "refuted"),
+        ([], r"x^2 + 1 > 0", "proved"),
+        ([], r"\frac{1}{x} \ge 0", "refuted"),
+        ([], r"(-x^2)(y^2) \ge 0", "refuted"),
+        ([], r"n - 1 + 0 \cdot \sum_{i=1}^n x_i > 0", "refuted"),
+        ([], r"\sum_{j \ne k} e^{x_j} > 0", "refuted"),
+        ([], r"(x^2)^3 > 0", "refuted"),
+        ([], r"(x^2)^{-3} > 0", "proved"),
+        ([], r"|x|^3 \ge 0", "proved"),
+        ([r"x \ne 0"], r"x > 0", "refuted"),
+        ([r"x \ne 2"], r"x > 0", "refuted"),
+        ([r"x > -1"], r"x^3 \ge 0", "refuted"),
+        ([r"x < 0"], r"x \ne 0", "proved"),
+        ([r"x + y > 0"], r"x > y", "refuted"),
+        ([r"x > y"], r"x \ne y", "proved"),
+        ([r"x \ge y"], r"x \ne y", "refuted"),
+        ([r"x \ge 0", r"y > 0"], r"xy + x > 0", "refuted"),
+        ([r"x + y \ge 0"], r"2x + 2y \ge 0", "proved"),
+        ([r"x + y \ge 0"], r"x + y + 1 > 0", "proved"),
+        ([r"x + y \ge 0"], r"x + y - 1 \ge 0", "refuted"),
+        ([r"x + y \ge 0"], r"(x + y)(z^2 + 1) + x + y > 0", "refuted"),
+        ([], r"(x + 1)^2 - x^2 - 2x - 1 \ge 0", "proved"),
+        ([], r"(x + 1)^2 - x^2 - 2x - 1 > 0", "refuted"),
+        ([r"i > 0", r"x \in \mathbb{R}^n"], r"\sum_{i=-2}^{n} i \ge 0", "refuted"),
+        (SQUARE, r"(u^\top u) A \succeq 0", "refuted"),
+        (SQUARE, r"(u^\top u)(u^\top v) \ge 0", "refuted"),
+        (SQUARE, r"(AB)^\top (BA) \succeq 0", "refuted"),
+        (SQUARE, r"(AB)^\top (AB) \succeq 0", "proved"),
+        (SQUARE, r"A - A \succ 0", "refuted"),
+        ([*SQUARE, r"\det A \ne 0"], r"A \succ 0", "refuted"),
+        ([*SQUARE, r"\det A \ne 0"], r"A^\top A \succ 0", "proved"),
+        ([*SQUARE, r"\det A \ne 0"], r"\det(a A) \ne 0", "refuted"),
+        ([*SQUARE, r"\det A \ne 0"], r"\det(2 A B) \ne 0", "refuted"),
+        ([*SQUARE, r"u \ne 0"], r"u^\top u > 0", "proved"),
+    ],
+)
+def test_inequalities(given, claim, status):
+    assert derive.verify(claim, given).status == status
