@@ -21,8 +21,12 @@ def _first_run() -> float:
 
 
 def measure() -> Iterator[Row]:
-    yield Row("line: derive, prove and write LaTeX, after imports", min(_first_run() for _ in range(5)), goal_seconds=0.3)
+    yield Row(
+        "line: derive, prove and write LaTeX, after imports", min(_first_run() for _ in range(5)), goal_seconds=0.3
+    )
     yield Row("derive show line", command("show", "line", repeats=3))
     with tempfile.TemporaryDirectory() as folder:
         yield Row("derive report line", command("report", "line", "--out", folder, repeats=3))
-        yield Row("derive report: the booklet, with figures", command("report", "--out", folder, repeats=3), goal_seconds=10)
+        yield Row(
+            "derive report: the booklet, with figures", command("report", "--out", folder, repeats=3), goal_seconds=10
+        )

@@ -11,12 +11,16 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from derive.render.measure import DISPLAY, RELATIONS, TEXT, TOKEN, measure
+from derive.render.wording import Maths, Number, Words
 
 INDENT = 2.0
 """Of the lines after the first, in ems."""
 _OPENERS = ("(", "[", r"\lVert", r"\lvert")
 _CLOSERS = (")", "]", r"\rVert", r"\rvert")
-_STARTS_FACTOR = re.compile(r"\(|\\(?:[Bb]igg?l|left|sum|frac|begin\{.*)$")
+_DERIVATIVE = re.compile(r"\{(?:\\partial|d\b(?:[^{}]|\{[^{}]*\})*\}\{d )")
+_EXPONENT = re.compile(r"\^\{(?!\(\w\)\})")
+"""Not the index of e^{(i)}."""
+_STARTS_FACTOR = re.compile(r"\(|e$|\\(?:[Bb]igg?l|left|sum|d?frac|sqrt|exp|sin|cos|log|begin\{.*)$")
 _ENDS_FACTOR = re.compile(r"(?:\)|\\end\{\w+\})(?:\^(?:\{[^{}]*\}|\\top|\w)|')? ?$|\\frac\{1\}\{[^{}]*\} ?$")
 
 
@@ -44,10 +48,21 @@ def broken(source: str, width: float) -> Broken | None:
         return Broken((source,), 0.0)
     if found := _cheapest(source, width):
         return found
-    loose = _loosened(source, width - INDENT - 1.5)
+    loose = _loosened(source, width - INDENT - 2.5)
     found = _cheapest(loose, width)
     stacked = loose.count("\\\\") - source.count("\\\\")
     return found and found._replace(cost=found.cost + 6 + stacked)
+
+
+def breakable(words: Words, width: float) -> Words:
+    """These words, with each formula that is wider than `width` in pieces that a paragraph can break between."""
+    runs: list[str | Maths | Number] = []
+    for run in words:
+        if isinstance(run, Maths) and measure(run.latex, TEXT).width > width and (found := broken(run.latex, width)):
+            runs += [piece for line in found.lines for piece in (" ", run._replace(latex=line))][1:]
+        else:
+            runs.append(run)
+    return tuple(runs)
 
 
 def equations(source: str) -> list[tuple[str, str, str]]:
@@ -125,12 +140,17 @@ def _loosened(source: str, width: float) -> str:
     source = re.sub(r"\\(left|right)(?![a-zA-Z])", lambda side: rf"\Big{side[1][0]}", source)
     for token in _outer_tokens(source):
         start = token.start()
-        if token[0] in (r"\frac", r"\dfrac"):
+        if token[0] in (r"\frac", r"\dfrac") and not _DERIVATIVE.match(source, token.end()):
             middle = _group_end(source, token.end())
             end = _group_end(source, middle)
             top, bottom = source[token.end() + 1 : middle - 1], source[middle + 1 : end - 1]
             divisor = rf"\frac{{1}}{{{bottom}}}" if measure(bottom, TEXT).width < width / 2 else ""
             spelled = (divisor or rf"\Bigl( {bottom} \Bigr)^{{-1}}") + (rf" \Bigl( {top} \Bigr)" if top != "1" else "")
+        elif token[0] == r"\sqrt" or (token[0] == "e" and _EXPONENT.match(source, token.end())):
+            opening = source.index("{", start)
+            end = _group_end(source, opening)
+            inside = rf"\Bigl( {source[opening + 1 : end - 1]} \Bigr)"
+            spelled = rf"\exp{inside}" if token[0] == "e" else f"{inside}^{{1/2}}"
         elif token[0].endswith("matrix}"):
             closing = token[0].replace("begin", "end")
             end = source.index(closing, start) + len(closing)
@@ -152,8 +172,9 @@ def _stacked_cells(cells: str, width: float) -> str:
     rows = [row.split("&") for row in re.split(r"\\\\(?:\[[\d.]+ex\])?", cells)]
 
     def stacked(cell: str) -> str:
-        lines = _cheapest(cell, (width - 1) / len(rows[0]) - 2, TEXT)
-        if not lines or len(lines.lines) == 1:
+        room = (width - 1) / len(rows[0]) - 2
+        lines = _cheapest(cell, room, TEXT) or _cheapest(_loosened(cell, room - INDENT - 2.5), room, TEXT)
+        if not lines or lines.lines == (cell,):
             return cell
         return r"\begin{array}{l} " + r" \\ \qquad ".join(lines.lines) + r" \end{array}"
 

@@ -132,8 +132,12 @@ def _font(size: float) -> FontProperties:
 
 
 def _label(words: Words) -> str:
+    """matplotlib's mathematics has no Korean letters and no matrices, so such a formula is drawn as plain text."""
     return "".join(
-        f"${_mathtext(run.latex)}$" if isinstance(run, Maths) else as_plain((run,)).replace("$", r"\$") for run in words
+        f"${_mathtext(run.latex)}$"
+        if isinstance(run, Maths) and not re.search(r"[^ -~]|\\begin|\\[&#^]", run.latex)
+        else as_plain((run,)).replace("$", r"\$")
+        for run in words
     )
 
 

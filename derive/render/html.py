@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from html import escape
 
+from derive.render.breaking import breakable
 from derive.render.layout import Arrangement, Page, arrange
 from derive.render.mathml import font_for, mathml
 from derive.render.outline import Chapter, Display, Grid, Item, Outline, Picture, Prose
@@ -48,7 +49,8 @@ class _Writer:
             yield "</section>"
 
     def words(self, words: Words) -> str:
-        return "".join(map(self._run, words))
+        """A word joiner keeps a Korean particle on the line of its formula."""
+        return re.sub("</math>(?=[가-힣])", "</math>&#8288;", "".join(map(self._run, words)))
 
     def _run(self, run: str | Maths | Number) -> str:
         if isinstance(run, Number):
@@ -58,7 +60,7 @@ class _Writer:
     def _item(self, item: Item) -> str:
         match item:
             case Prose(words):
-                return f"<p>{self.words(words)}</p>"
+                return f"<p>{self.words(breakable(words, PAGE.width / 2))}</p>"
             case Display(lines):
                 return "\n".join(self._display(each, lines[0].false) for each in arrange(item, PAGE))
             case Listing(source):

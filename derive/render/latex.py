@@ -11,6 +11,7 @@ from functools import cache
 from typing import Literal
 
 from derive import terms as t
+from derive.render.names import latex_name
 from derive.render.printer import Grip, Piece, Printer, as_number, index_list, is_gradient
 
 Place = Literal["display", "nested", "inline"]
@@ -19,8 +20,7 @@ _SIZES = ("", "big", "Big", "bigg")
 _NESTED, _SUM, _FRACTION, _TALL = 1, 2, 3, 4
 _TRANSPOSES = {"top": r"^\top", "T": "^T", "sans": r"^{\mathsf{T}}", "prime": "'"}
 _BUILT_IN = {"exp", "log", "ln", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det"}
-_LETTER = re.compile(r"^((?:\\(?:hat|tilde|bar|dot|check)\{)*)([A-Za-z]|\\[A-Za-z]+\b(?!\{)|\\[A-Za-z]+(?=_))")
-_SUBSCRIPTED = re.compile(r"^(.*?)_(?:\{(.*)\}|(\\[A-Za-z]+|.))$")
+_SUBSCRIPTED = re.compile(r"^(.*?[^\\])_(?:\{(.*)\}|(\\[A-Za-z]+|.))$")
 
 
 def latex(
@@ -69,7 +69,7 @@ class LatexPrinter(Printer):
         match term:
             case t.Sym(name, shape, font):
                 font = font or ("mathbf" if self.bold and shape != t.SCALAR else "")
-                return Piece(_in_font(name, font), Grip.FACTOR if "^" in name or "'" in name else Grip.ATOM)
+                return Piece(latex_name(name, font), Grip.FACTOR if "^" in name or "'" in name else Grip.ATOM)
             case t.Const(name):
                 return Piece("e" if name == "e" else r"\pi")
             case t.Identity(size, sized):
@@ -138,11 +138,11 @@ class LatexPrinter(Printer):
 
     def function(self, term: t.Apply) -> str:
         if is_gradient(term):
-            return (r"\nabla " if term.primes == 1 else r"\nabla^2 ") + term.name
-        return term.name + "'" * term.primes
+            return (r"\nabla " if term.primes == 1 else r"\nabla^2 ") + latex_name(term.name)
+        return latex_name(term.name) + "'" * term.primes
 
     def sigma(self, term: t.Sum) -> Piece:
-        index, height = term.index.name, _SUM if self.place == "display" else _NESTED
+        index, height = latex_name(term.index.name), _SUM if self.place == "display" else _NESTED
         whole = term.lower == t.UNITY and isinstance(term.upper, t.Sym)
         start, end = f"{index}={self.script(term.lower)}", self.script(term.upper)
         if term.skip is not None:
@@ -154,7 +154,7 @@ class LatexPrinter(Printer):
 
     def mean(self, body: t.Term) -> Piece:
         if isinstance(body, t.Entry) and isinstance(body.base, t.Sym) and body.style == "bare":
-            name = body.base.name
+            name = latex_name(body.base.name)
             named = _SUBSCRIPTED.match(name)
             letter = named[1] if named else name
             if re.fullmatch(r"[A-Za-z]|\\[A-Za-z]+", letter):
@@ -183,13 +183,3 @@ class LatexPrinter(Printer):
 
 def _group(script: str) -> str:
     return script if len(script) == 1 else f"{{{script}}}"
-
-
-def _in_font(name: str, font: str) -> str:
-    """Sets the letter of a name in a font, and leaves its accents and subscript as they are."""
-    letter = _LETTER.match(name) if font else None
-    if not letter:
-        return name
-    if font in ("bm", "pmb") or (font == "mathbf" and len(letter[2]) > 1):
-        font = "boldsymbol"
-    return rf"{letter[1]}\{font}{{{letter[2]}}}{name[letter.end() :]}"

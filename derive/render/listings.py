@@ -1,6 +1,9 @@
-"""Fits Python source to a number of columns, in such a way that it still runs."""
+"""Fits words, and Python source, to a number of columns. The source still runs."""
 
 import re
+from collections.abc import Sequence
+
+from rich.cells import cell_len
 
 _WORD = re.compile(r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\S)+""")
 _STRING = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
@@ -14,19 +17,21 @@ def wrapped_source(source: str, columns: int) -> list[str]:
     lines: list[str] = []
     open_brackets, in_docstring = 0, False
     for line in source.rstrip().expandtabs(4).split("\n"):
-        indent = re.match(" *", line)[0]  # type: ignore[index]
+        indent = line.removesuffix(line.lstrip())
         is_comment, is_text = line.lstrip().startswith("#"), in_docstring or '"""' in line
         in_docstring ^= line.count('"""') % 2 == 1
         if is_comment or is_text:
             pieces = (
-                _filled(line.split(), indent, indent + "# " * is_comment, columns) if len(line) > columns else [line]
+                filled_lines(line.split(), columns, indent, indent + "# " * is_comment)
+                if len(line) > columns
+                else [line]
             )
             lines += pieces
             continue
         pieces = [line]
         if len(line) > columns:
             words = [part for word in _WORD.findall(line) for part in _split_strings(word, columns - len(indent) - 8)]
-            pieces = _filled(words, indent, indent + "    ", columns - 2)
+            pieces = filled_lines(words, columns - 2, indent, indent + "    ")
         for place, piece in enumerate(pieces, 1):
             bare = _STRING.sub("", piece).partition("#")[0]
             open_brackets += sum(map(bare.count, "([{")) - sum(map(bare.count, ")]}"))
@@ -34,10 +39,11 @@ def wrapped_source(source: str, columns: int) -> list[str]:
     return lines
 
 
-def _filled(words: list[str], first_indent: str, indent: str, columns: int) -> list[str]:
+def filled_lines(words: Sequence[str], columns: int, first_indent: str = "", indent: str = "") -> list[str]:
+    """As many words on each line as fit. A Korean letter takes two columns."""
     lines = [first_indent + words[0]]
     for word in words[1:]:
-        if len(lines[-1]) + 1 + len(word) > columns:
+        if cell_len(f"{lines[-1]} {word}") > columns:
             lines.append(indent + word)
         else:
             lines[-1] += f" {word}"

@@ -9,8 +9,8 @@ from enum import Enum
 
 from derive import terms as t
 
-PARTICLE = re.compile(r"이\(가\)|을\(를\)|은\(는\)|과\(와\)|\(으\)로|\(이\)")
-"""How texts write a particle that depends on the value before it. `(이)` is that of 이다, 이고, 이면 and 이므로."""
+PARTICLE = re.compile(r"이\(가\)|을\(를\)|은\(는\)|과\(와\)|\(으\)로")
+"""How texts write a particle that depends on the value before it."""
 
 
 class Ending(Enum):
@@ -32,8 +32,6 @@ def particle(written: str, ending: Ending | None) -> str:
         return written
     if written == "(으)로":
         return "으로" if ending is Ending.CONSONANT else "로"
-    if written == "(이)":
-        return "이"
     return written[2] if ending is Ending.VOWEL else written[0]
 
 

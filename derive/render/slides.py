@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from derive.render.breaking import breakable
 from derive.render.layout import LEADING, SMALLER, Arrangement, Page, arrange
 from derive.render.measure import words_height
 from derive.render.outline import Chapter, Display, Grid, Item, Line, Outline, Picture, Prose
@@ -95,7 +96,7 @@ class _Dealer:
         for unit in _merged(units):
             match unit:
                 case Prose(words):
-                    total += words_height(words, SLIDE.width * 0.97, LEADING) + _SKIP
+                    total += words_height(breakable(words, 0.9 * SLIDE.width), SLIDE.width * 0.97, LEADING) + _SKIP
                 case Display():
                     total += sum(map(_display_height, arrange(unit, SLIDE)))
                 case Set(_, height):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from derive.render.breaking import breakable
 from derive.render.layout import SMALL, SMALLER
 from derive.render.measure import longest_word, words_height, words_width
 from derive.render.outline import Grid
@@ -9,6 +10,7 @@ from derive.render.wording import Maths
 
 PADDING = 1.25
 """Between two columns, in ems."""
+_WIDEST_WORD = 20.0
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,14 @@ def fit(grid: Grid, width: float) -> list[FittedGrid]:
     """One table, or several that each repeat the first column."""
     columns = list(zip(grid.header, *grid.rows, strict=True))
     natural = [max(map(words_width, column)) * 1.03 for column in columns]
-    least = [min(max(map(longest_word, column)) * 1.08, 16.0) for column in columns]
     room = width - PADDING * len(columns)
     for scale in (1.0, SMALL):
         if sum(natural) * scale <= room:
             return [FittedGrid(grid, scale, (None,) * len(columns))]
+    header, *rows = (tuple(breakable(cell, _WIDEST_WORD - 2) for cell in row) for row in (grid.header, *grid.rows))
+    grid, columns = replace(grid, header=header, rows=tuple(rows)), list(zip(header, *rows, strict=True))
+    natural = [max(map(words_width, column)) * 1.03 for column in columns]
+    least = [min(max(map(longest_word, column)) * 1.08, _WIDEST_WORD) for column in columns]
     scale = SMALL if sum(least) * 1.25 <= room else SMALLER
     if sum(least) * scale <= room or len(columns) <= 2:
         # The widest columns give way first.

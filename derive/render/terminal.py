@@ -1,11 +1,12 @@
 """Writes an outline as plain text for a terminal, with each reason beside its line where there is room."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from rich.cells import cell_len
 
+from derive.render.listings import filled_lines
 from derive.render.outline import Display, Grid, Item, Outline, Prose
 from derive.render.plain import PLAIN, PlainPrinter
 from derive.render.printer import Piece
@@ -49,17 +50,7 @@ def _paragraph(words: Words, width: int) -> list[str]:
         run.plain.replace(" ", "\0") if isinstance(run, Maths) and len(run.plain) < width / 2 else as_plain((run,))
         for run in words
     )
-    return _filled([word.replace("\0", " ") for word in glued.split(" ")], width)
-
-
-def _filled(words: Sequence[str], width: int) -> list[str]:
-    lines = [words[0]]
-    for word in words[1:]:
-        if cell_len(f"{lines[-1]} {word}") > width:
-            lines.append(word)
-        else:
-            lines[-1] += f" {word}"
-    return lines
+    return filled_lines([word.replace("\0", " ") for word in glued.split(" ")], width)
 
 
 def _display(display: Display, width: int) -> Iterator[str]:
@@ -78,7 +69,7 @@ def _display(display: Display, width: int) -> Iterator[str]:
             middle = last[len(last) // 2]
             last[len(last) // 2] = middle + " " * (start + 4 - cell_len(middle)) + note
         elif note:
-            last += [" " * (width - cell_len(text)) + text for text in _filled(note.split(), room)]
+            last += [" " * (width - cell_len(text)) + text for text in filled_lines(note.split(), room)]
         yield from (_MARGIN + text for row in rows for text in row)
 
 

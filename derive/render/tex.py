@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from derive.render.breaking import breakable
 from derive.render.escaping import needs_kotex, tex_text
 from derive.render.layout import SMALL, SMALLER, SMALLEST, TINY, Arrangement, Page, Row, arrange
 from derive.render.listings import wrapped_source
@@ -49,12 +50,14 @@ def _chapter(chapter: Chapter, outline: Outline, page: Page, in_fragment: bool =
     setter = Setter(chapter.key, page, in_fragment)
     titled = outline.is_booklet or in_fragment
     pieces = [r"\clearpage" * (not in_fragment) + rf"\section{{{setter.words(chapter.title)}}}"] if titled else []
+    # A heading that is the only one needs no number.
+    command = "sub" * titled + "section" + "*" * (sum(bool(part.title) for part in chapter.parts) == 1)
     after_own_page = False
     for part in chapter.parts:
         if part.own_page or after_own_page:
             pieces.append(r"\clearpage")
         after_own_page = part.own_page
-        heading = rf"\{'sub' * titled}section{{{setter.words(part.title)}}}" + "\n" if part.title else ""
+        heading = rf"\{command}{{{setter.words(part.title)}}}" + "\n" if part.title else ""
         pieces.append(heading + setter.items(part.items))
     return "\n\n".join(pieces)
 
@@ -82,7 +85,7 @@ class Setter:
     def item(self, item: Item) -> str:
         match item:
             case Prose(words):
-                return self.words(words)
+                return self.words(breakable(words, 0.9 * self.page.width))
             case Display(lines):
                 marker = "% derive: ignore\n" if lines[0].false else ""
                 return "\n".join(marker + self.aligned(each) for each in arrange(item, self.page))

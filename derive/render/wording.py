@@ -132,7 +132,7 @@ class Wording:
             if written := slot[2] or slot[4]:
                 last = filling[-1] if filling else ""
                 chosen = particles.particle(written, self._ending(last))
-                if isinstance(last, Number) and written != "(이)":
+                if isinstance(last, Number):
                     runs[-1] = last._replace(particle=chosen)
                 else:
                     runs.append(chosen)

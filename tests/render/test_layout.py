@@ -45,7 +45,9 @@ def test_a_break_between_factors_shows_the_product():
 
 
 def test_what_cannot_break_is_declined():
-    assert broken(r"\sqrt{a + b + c + d + f + g}", 6) is None
+    assert broken(r"\frac{\partial E(a, b, c, d, f, g)}{\partial a}", 7) is None
+    assert broken(r"\frac{d E(a, b, c, d, f, g)}{d a}", 7) is None
+    assert broken(r"x^{a + b + c + d + f + g}", 3) is None
 
 
 @pytest.mark.parametrize("width", [12, 15, 19])
@@ -53,6 +55,7 @@ def test_what_cannot_break_is_declined():
     "formula",
     [
         f"{SUMS} + ({SUMS})^2",
+        rf"2 e^{{{SUMS} + {SUMS} + {SUMS}}} + \sqrt{{1 + ({SUMS})^2 + ({SUMS})^2}}",
         rf"\frac{{{SUMS} + {SUMS}}}{{n}}",
         rf"-\frac{{{SUMS}}}{{{SUMS} + {SUMS} + 1}} + b",
         rf"\frac{{\partial}}{{\partial w}} ({SUMS})({SUMS})",

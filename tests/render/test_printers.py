@@ -76,6 +76,21 @@ def test_bold_is_for_the_letter_of_a_vector_and_not_for_its_entries():
     assert latex(t.Entry(beta, (t.Sym("j"),)), bold=True) == r"\hat{\beta}_j"
 
 
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        (r"\input{x}", r"{\backslash \text{input}\{\text{x}\}}"),
+        ("x__1", r"{\text{x}\_\_\text{1}}"),
+        ("a_b_c", r"{\text{a}\_\text{b}\_\text{c}}"),
+        ("x}", r"{\text{x}\}}"),
+        (r"x_{\mathrm{키}}", r"x_{\text{키}}"),
+        (r"\hat{w}_{k+1}^{*}", r"\hat{w}_{k+1}^{*}"),
+    ],
+)
+def test_a_name_that_is_not_sound_latex_stays_text(name, printed):
+    assert latex(t.Sym(name)) == printed
+
+
 i, n = t.Sym("i"), t.Sym("n")
 a, b = t.Sym("a"), t.Sym(r"\beta_0")
 A, u = t.Sym("A", t.Shape.of("p", "p")), t.Sym("u", t.Shape.of("p"))

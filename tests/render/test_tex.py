@@ -1,6 +1,7 @@
 """Compiles the documents and reads TeX's logs: nothing overfull, undefined, defined twice or missing."""
 
 import re
+import shutil
 import subprocess
 from dataclasses import replace
 from functools import cache
@@ -10,12 +11,14 @@ import pytest
 import derive
 from derive.examples import accompanied
 from derive.options import Options
+from derive.reader import read_formula
 from derive.render import tex
 from derive.render.documents import Press
 from derive.render.outline import outline
 from derive.render.pdf import compiled
 from derive.render.slides import slides
-from derive.steps import Paragraph, Reference, Section, phrase
+from derive.steps import Paragraph, Premise, Reference, Section, Table, phrase
+from derive.terms import Definition, Matrix, Sym
 
 pytestmark = pytest.mark.tex
 
@@ -33,6 +36,7 @@ LOSSES = [
     (r"\sum_i v_i (y_i - a \sin x_i - b \cos x_i - c \log x_i - d)^2", "a,b,c,d", ["v_i > 0"]),
     (r"\frac{1}{2m} \sum_{i=1}^m (w_0 + w_1 x^{(i)} - y^{(i)})^2 + \lambda w_1^2", "w_0,w_1", [r"\lambda > 0"]),
     (r"(y - X w)^\top W (y - X w) + \lambda \|w - m\|^2", "w", [r"W \succ 0", r"\lambda > 0"]),
+    (r"\sum_i (\text{몸무게}_i - w \text{키}_i - b)^2", "w,b", ()),
     (r"\sum_i (y_i - a e^{k x_i})^2", "a,k", ()),
     (r"\sum_i \log(1 + e^{-y_i (w x_i + b)})", "w,b", ()),
 ]  # fmt: skip
@@ -77,6 +81,8 @@ def faults(tmp_path):
 
 
 def text_of(pdf):
+    if not shutil.which("pdftotext"):
+        pytest.skip("needs pdftotext, from poppler-utils")
     return subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
 
 
@@ -102,6 +108,16 @@ def test_a_users_own_losses_fit(kind, faults):
 @pytest.mark.parametrize("kind", ["article", "slides", "fragments"])
 def test_awkward_content_fits(awkward, kind, faults):
     assert faults(*sources([awkward], kind)) == []
+
+
+@pytest.mark.parametrize("kind", ["article", "slides", "fragments"])
+def test_a_huge_formula_fits_in_a_sentence_a_table_and_a_matrix(specimen, kind, faults):
+    terms = " + ".join(rf"{k} x^{{{k}}} \sin(y)" for k in range(2, 12))
+    huge = read_formula(rf"\frac{{{terms}}}{{\sqrt{{1 + {terms}}}}}").term
+    matrix = Definition(Sym("H"), Matrix(((huge, huge), (huge, huge))))
+    sentence = Paragraph(phrase("list.two", first=huge, second=huge))
+    blocks = (sentence, Table(None, ("k", huge, huge), ((1, 2, 3),)), Premise("definition", matrix))
+    assert faults(*sources([specimen.followed_by(Section(None, blocks))], kind)) == []
 
 
 def test_a_fragment_finds_its_figures_from_another_folder(awkward):
