@@ -110,12 +110,12 @@ def _consequences(equation: Relation) -> Iterator[Term]:
 
 
 def _relate(algebra: Algebra, zero: Term) -> None:
-    for side in (zero,) if zero.shape == SCALAR else (zero, t.Transpose(zero)):
-        for row in algebra.grid(side).cells:
-            for cell in row:
-                algebra.words.relate(cell)
-        if zero.shape != SCALAR:
-            algebra.forget()
+    words = algebra.words
+    cells = [cell for row in algebra.grid(zero).cells for cell in row]
+    for cell in cells + [words.transpose(cell) for cell in cells if zero.shape != SCALAR]:
+        words.relate(words.multiply(cell, {(): algebra.field.one}))
+    if zero.shape != SCALAR:
+        algebra.forget()
 
 
 class _Proof:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 from flint import arb, fmpq
 
@@ -31,13 +31,14 @@ class Search:
         self.agreed: list[Evaluation] = []
 
     def points(self, levels: Sequence[int], styles: Sequence[str], general: bool = False) -> Iterator[Evaluation]:
+        # Equations are solved for; inequalities are met by trying again.
+        tries = 1 if any(fact.sign == "=" for fact in self.sampler.facts) else 4
         for level in levels:
             for sizes in self.sampler.sizes(level):
                 if general and not self._are_general(sizes):
                     continue
                 for style in styles if level < 7 or len(sizes) < 2 else styles[1::3]:
-                    if (point := self.sampler.point(sizes, style)) is not None:
-                        yield point
+                    yield from islice(filter(None, (self.sampler.point(sizes, style) for _ in range(tries))), 1)
 
     def outcome(self, point: Evaluation) -> bool | None:
         """Whether the claim holds at the point; None if it has no value there."""

@@ -44,7 +44,7 @@ def test_a_gradient_comes_out_in_matrix_form():
 def test_examples_meet_the_facts():
     read = read_formula("a + b", ["a > b", "b > 3"])
     points = list(examples([read.term], read.context))
-    assert len(points) > 5
+    assert len(points) > 10
     assert all(t.number_in(point[t.Sym("a")]) > t.number_in(point[t.Sym("b")]) > 3 for point in points)
 
 
