@@ -27,7 +27,8 @@ def as_array(values: object, name: str, *, finite: bool = True) -> Floats:
     Traceback (most recent call last):
     numeric.arrays.DataError: x[1] is NaN; every value must be a finite number
     """
-    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+    # Naming `np.ma` imports it, which is slow, so a plain array is told apart first.
+    if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray) and values.mask.any():
         raise DataError(f"{_entry(name, np.argwhere(values.mask)[0])} is masked; remove or fill the masked values")
     try:
         array = np.asarray(values)
@@ -90,6 +91,14 @@ def as_vector(array: Floats, name: str) -> Floats:
     if array.shape[1:] not in ((), (1,)):
         raise DataError(f"{name} has shape {array.shape}; it must hold one value for each point")
     return array.reshape(-1)
+
+
+def as_weights(array: Floats, name: str) -> Floats:
+    weights = as_vector(array, name)
+    require_finite(weights, name)
+    if weights.min() < 0 or weights.max() == 0:
+        raise DataError(f"{name} must not be negative, nor all zero")
+    return weights
 
 
 def _entry(name: str, index: Any) -> str:

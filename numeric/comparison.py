@@ -100,7 +100,7 @@ def measure(name: str, solve: Callable[[], Sequence[float] | Floats], exact: Exa
         return Method(name, None, 0.0, f"it raised {type(error).__name__} ({error})")
     if not all(map(isfinite, coefficients)):
         return Method(name, None, 0.0, "its result is not finite")
-    return Method(name, coefficients, min(map(correct_digits, coefficients, exact.coefficients, exact.scales)))
+    return Method(name, coefficients, min(map(correct_digits, coefficients, exact.close, exact.scales)))
 
 
 def numpy_methods(design: Floats, y: Floats, exact: ExactFit) -> tuple[Method, Method]:

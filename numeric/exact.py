@@ -1,38 +1,64 @@
-"""The referee: solves the normal equations in rational arithmetic, and decides when they have no unique solution."""
+"""The referee: the fit that exact sums of products determine, or the columns that leave it undetermined."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from math import ceil, isqrt
 from random import Random
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq
 
 from numeric.arrays import DataError
+from numeric.gram import Gram
+from numeric.integers import Integers, Singular, Solution, System, as_integers
 from numeric.problem import Problem
 
+MAX_COLUMNS = 2000
 
-@dataclass(frozen=True)
+# An error of 2⁻¹¹⁴⁰ is 66 bits below the least float64, so even a coefficient of exactly 0 is rounded rightly.
+_UNSEEN_BITS = 1140
+_NOISE_BITS = 128
+
+
 class ExactFit:
     """A least-squares fit with no rounding. Everything is in the order slopes, then intercept.
 
-    `r_squared` is None when y is constant. Without an intercept it is measured from 0, not from the mean.
+    The fractions of a wide table are thousands of digits long, so they are found only when asked for. The floats do not
+    wait for them: they come from `close`, which differs from `coefficients` by less than any float64.
     """
 
-    coefficients: tuple[Fraction, ...]
-    names: tuple[str, ...]
-    points: int
-    squared_error: Fraction
-    r_squared: Fraction | None
-    _normal: fmpq_mat = field(repr=False, compare=False)
-    _y_squares: fmpq = field(repr=False, compare=False)
-    _penalised: bool = field(repr=False, compare=False)
+    def __init__(self, gram: Gram, points: int, names: Sequence[str], intercept: bool, ridge: Fraction) -> None:
+        self.names, self.points = (*names, *["intercept"] * intercept), points
+        self._gram, self._intercept, self._ridge = gram, intercept, ridge
+        self._system = System(gram.sums[:-1, :-1])
+        *units, unit = gram.units
+        self._ratios = [unit / each for each in units]
+        largest = max([Fraction(1), unit, *self._ratios]) * isqrt(gram.sums.diagonal().max())
+        self._solution = self._system.nearly(gram.sums[-1, :-1], _UNSEEN_BITS + ceil(largest).bit_length())
+        self.close = self._coefficients(self._solution)
+
+    @cached_property
+    def coefficients(self) -> tuple[Fraction, ...]:
+        return self._coefficients(self._exact_solution)
+
+    @cached_property
+    def squared_error(self) -> Fraction:
+        return self._squared_error(self._exact_solution)
+
+    @property
+    def r_squared(self) -> Fraction | None:
+        """None when y is constant. Without an intercept it is measured from 0, not from the mean."""
+        return 1 - self.squared_error / self._total if self._total else None
+
+    @property
+    def rounded_r_squared(self) -> float | None:
+        return float(1 - self._close_error / self._total) + 0.0 if self._total else None
 
     def floats(self) -> tuple[float, ...]:
         """The coefficients, correctly rounded."""
         try:
-            return tuple(map(float, self.coefficients))
+            return tuple(float(value) + 0.0 for value in self.close)  # Adding 0 turns −0 into 0.
         except OverflowError:
             raise DataError("a coefficient is too large for float64; rescale the data") from None
 
@@ -46,36 +72,58 @@ class ExactFit:
         """None when no points are left over to estimate the noise, or under a penalty."""
         if self._variance is None:
             return None
-        return tuple(_root(self._variance * self._inverse[j][j]) for j in range(len(self.names)))
-
-    @property
-    def condition_number(self) -> float:
-        """The design matrix's largest singular value over its smallest, right even where an SVD cannot see it."""
-        return _root(_largest_eigenvalue(self._normal.tolist()) * _largest_eigenvalue(self._inverse))
-
-    @property
-    def scales(self) -> tuple[float, ...]:
-        """For each coefficient, the size at which its column alone would be as large as y."""
-        return tuple(_root(self._y_squares / self._normal[j, j]) for j in range(len(self.names)))
-
-    @property
-    def _variance(self) -> fmpq | None:
-        spare = self.points - len(self.names)
-        return None if spare <= 0 or self._penalised else _to_fmpq(self.squared_error) / spare
+        units = self._gram.units[:-1]
+        return tuple(_root(self._variance / unit**2, self._inverse[j, j]) for j, unit in enumerate(units))
 
     @cached_property
-    def _inverse(self) -> list[list[fmpq]]:
-        """The inverse of the normal matrix to 70 bits, which intervals reach far sooner than fractions do."""
-        size, bits = len(self.names), 128
-        while True:
-            bits *= 2
-            with ctx.workprec(bits):
-                try:
-                    inverse = arb_mat(self._normal).inv()
-                except ZeroDivisionError:
-                    continue
-            if all(inverse[j, j].rel_accuracy_bits() >= 70 for j in range(size)):
-                return [[_midpoint(inverse[i, j]) for j in range(size)] for i in range(size)]
+    def condition_number(self) -> float:
+        """The design matrix's largest singular value over its smallest, right even where an SVD cannot see it."""
+        units = [_ball(unit) for unit in self._gram.units[:-1]]
+        largest = _largest_eigenvalue(self._system.matrix.tolist(), units)
+        return float((largest * _largest_eigenvalue(self._inverse.tolist(), [1 / unit for unit in units])).sqrt())
+
+    @cached_property
+    def scales(self) -> tuple[float, ...]:
+        """For each coefficient, the size at which its column alone would be as large as y."""
+        *squares, y_squares = self._gram.sums.diagonal()
+        return tuple(_root(y_squares * ratio**2 / each) for each, ratio in zip(squares, self._ratios, strict=True))
+
+    def __repr__(self) -> str:
+        return f"ExactFit({dict(zip(self.names, self.floats(), strict=True))}, points={self.points})"
+
+    @cached_property
+    def _exact_solution(self) -> Solution:
+        return self._system.exactly(self._gram.sums[-1, :-1])
+
+    @cached_property
+    def _inverse(self) -> arb_mat:
+        return self._system.inverse()
+
+    @cached_property
+    def _close_error(self) -> Fraction:
+        return self._squared_error(self._solution)
+
+    @property
+    def _variance(self) -> Fraction | None:
+        spare = self.points - len(self.names)
+        return None if spare <= 0 or self._ridge else self._close_error / spare
+
+    @property
+    def _total(self) -> Fraction:
+        sums = self._gram.sums
+        mean_part = Fraction(sums[-2, -1] ** 2, sums[-2, -2]) if self._intercept else 0
+        return Fraction(sums[-1, -1] - mean_part) * self._gram.units[-1] ** 2
+
+    def _coefficients(self, solution: Solution) -> tuple[Fraction, ...]:
+        numerators, denominator = solution
+        return tuple(Fraction(each, denominator) * ratio for each, ratio in zip(numerators, self._ratios, strict=True))
+
+    def _squared_error(self, solution: Solution) -> Fraction:
+        """The whole quadratic, in which an error in the solution counts only by its square."""
+        (u, denominator), sums = solution, self._gram.sums
+        loss = Fraction(u @ (self._system.times(u) - 2 * denominator * sums[-1, :-1]), denominator**2) + sums[-1, -1]
+        slopes = self._coefficients(solution)[: len(u) - self._intercept] if self._ridge else ()
+        return Fraction(loss * self._gram.units[-1] ** 2 - self._ridge * sum(w * w for w in slopes))
 
 
 def exact_solve(
@@ -96,6 +144,8 @@ def solve_problem(problem: Problem) -> ExactFit:
     points = len(problem.y) if problem.weights is None else int(np.count_nonzero(problem.weights))
     if not problem.ridge:
         require_points(points, len(problem.names) + problem.intercept)
+    if len(problem.names) > MAX_COLUMNS:
+        raise DataError(f"this fit needs exact sums, whose limit is {MAX_COLUMNS} columns; x has {len(problem.names)}")
     return solve_gram(problem.gram(), points, problem.names, problem.rounding(), problem.intercept, problem.ridge)
 
 
@@ -105,7 +155,7 @@ def require_points(points: int, coefficients: int) -> None:
 
 
 def solve_gram(
-    gram: fmpq_mat,
+    gram: Gram,
     points: int,
     names: Sequence[str],
     rounding: Sequence[float],
@@ -113,67 +163,47 @@ def solve_gram(
     ridge: Fraction = Fraction(0),
 ) -> ExactFit:
     """The fit from the sums of products of [x, 1, y]. `rounding` is the relative error in each column of x."""
-    size, slopes = gram.nrows() - 1, len(names)
-    normal = fmpq_mat([row[:size] for row in gram.tolist()[:size]])
-    for j in range(slopes):
-        normal[j, j] += _to_fmpq(ridge)
-    noise = [_rough_root(gram[j, j]) * _to_fmpq(Fraction(0 if ridge else rounding[j])) for j in range(slopes)]
-    noise += [fmpq(0)] * intercept
-    # A second right-hand side is one step of inverse iteration: its solution is dominated by the combination of
-    # columns that is smallest beside their rounding errors.
-    random = Random(0)
-    probe = [error * random.randrange(2**20, 2**21) * random.choice((-1, 1)) for error in noise]
-    try:
-        solution = normal.solve(fmpq_mat([[gram[j, size], probe[j]] for j in range(size)]))
-    except ZeroDivisionError:
-        raise _dependence(_exactly_dependent(normal), names, normal, "") from None
-    w, weakest = solution.transpose().tolist()
-    errors = [abs(share) * error for share, error in zip(weakest, noise, strict=True)]
-    if any(errors) and _dot(weakest, probe) <= sum(errors) ** 2:
-        involved = _involved(weakest, errors, normal, intercept)
-        raise _dependence(involved, names, normal, " to within rounding")
-
-    y_squares = gram[size, size]
-    squared_error = y_squares - _dot(w, gram.tolist()[size][:size])
     if ridge:
-        squared_error -= _to_fmpq(ridge) * _dot(w[:slopes], w[:slopes])
-    total = y_squares - (gram[slopes, size] ** 2 / gram[slopes, slopes] if intercept else 0)
-    return ExactFit(
-        coefficients=tuple(map(_to_fraction, w)),
-        names=(*names, *["intercept"] * intercept),
-        points=points,
-        squared_error=_to_fraction(squared_error),
-        r_squared=_to_fraction(1 - squared_error / total) if total else None,
-        _normal=normal,
-        _y_squares=y_squares,
-        _penalised=bool(ridge),
-    )
+        penalty = np.diag(as_integers([ridge.numerator] * len(names) + [0] * (intercept + 1)))
+        gram += Gram(penalty, [Fraction(1)] * len(penalty)).over(ridge.denominator)
+    try:
+        fit = ExactFit(gram, points, names, intercept, ridge)
+    except Singular as singular:
+        raise _dependence(singular.columns, names, intercept, "") from None
+    if any(rounding) and not ridge and (involved := _dependent_within(rounding, fit._system, intercept)):
+        raise _dependence(involved, names, intercept, " to within rounding")
+    return fit
 
 
-def _exactly_dependent(normal: fmpq_mat) -> list[int]:
-    """The columns of one dependent set from which none can be left out."""
-    basis, _ = normal.numer_denom()[0].nullspace()
-    return [j for j in range(normal.nrows()) if basis[j, 0]]
+def _dependent_within(rounding: Sequence[float], system: System, intercept: bool) -> list[int]:
+    """The columns of a combination that is no larger than their rounding errors, if there is one."""
+    squares, random = system.matrix.diagonal(), Random(0)
+    lengths = [isqrt(each << 2 * _NOISE_BITS) for each in squares]
+    noise = as_integers([a * Fraction(b) for a, b in zip(lengths, [*rounding, *[0] * intercept], strict=True)])
+    # One step of inverse iteration: the solution is dominated by the combination that is smallest beside its errors.
+    probe = noise * [random.randrange(2**20, 2**21) * random.choice((-1, 1)) for _ in noise]
+    weakest, denominator = system.nearly(probe, squares.max().bit_length())
+    errors = np.abs(weakest) * noise
+    if denominator * (weakest @ probe) << 2 * _NOISE_BITS > errors.sum() ** 2:
+        return []
+    # A column is named if its part stands well clear of the errors.
+    parts = (weakest**2 * _spreads(system.matrix, intercept)) << 2 * _NOISE_BITS
+    return sorted({*np.flatnonzero(parts > (100 * errors.sum()) ** 2).tolist(), int(errors.argmax())})
 
 
-def _involved(combination: Sequence[fmpq], errors: Sequence[fmpq], normal: fmpq_mat, intercept: bool) -> list[int]:
-    """The columns whose part in a vanishing combination stands well clear of the rounding errors."""
-    last, floor = normal.nrows() - 1, (100 * sum(errors)) ** 2
-    involved = []
-    for j, share in enumerate(combination):
-        # A column's offset only trades with the intercept, so it is its spread that counts.
-        offset = normal[j, last] ** 2 / normal[last, last] if intercept and j != last else 0
-        if share**2 * (normal[j, j] - offset) > floor:
-            involved.append(j)
-    return sorted({*involved, errors.index(max(errors))})
+def _spreads(normal: Integers, intercept: bool) -> Integers:
+    """Each column's sum of squares, less its offset, which only trades with the intercept."""
+    spreads = normal.diagonal().copy()
+    if intercept:
+        spreads[:-1] -= normal[-1, :-1] ** 2 // normal[-1, -1]
+    return spreads
 
 
-def _dependence(involved: Sequence[int], names: Sequence[str], normal: fmpq_mat, how: str) -> DataError:
+def _dependence(involved: Sequence[int], names: Sequence[str], intercept: bool, how: str) -> DataError:
     columns = [names[j] for j in involved if j < len(names)]
     if len(columns) == 1:
-        same = "equal" if normal.nrows() > len(names) else "zero"
         subject = "x" if columns == ["x"] else f"values of {columns[0]}"
-        return DataError(f"all {subject} are {same}{how}, so the slope is not determined")
+        return DataError(f"all {subject} are {'equal' if intercept else 'zero'}{how}, so the slope is not determined")
     *others, last = columns + ["the intercept"] * (len(involved) - len(columns))
     return DataError(
         f"the columns {', '.join(others)} and {last} are linearly dependent{how}, "
@@ -181,35 +211,21 @@ def _dependence(involved: Sequence[int], names: Sequence[str], normal: fmpq_mat,
     )
 
 
-def _largest_eigenvalue(matrix: Sequence[Sequence[fmpq]]) -> fmpq:
-    top = max(row[j] for j, row in enumerate(matrix))
-    scaled = [[float(_to_fraction(entry / top)) for entry in row] for row in matrix]
-    return top * _to_fmpq(Fraction(np.linalg.eigvalsh(scaled)[-1]))
+def _largest_eigenvalue(matrix: Sequence[Sequence[arb | int]], units: Sequence[arb]) -> arb:
+    """That of the matrix with each row and column times its unit, which may be far outside float64's range."""
+    top = max((matrix[j][j] * unit**2).mid() for j, unit in enumerate(units))
+    factors = [unit / top.sqrt() for unit in units]
+    lower = np.zeros((len(units), len(units)))
+    for i, row in enumerate(matrix):
+        lower[i, : i + 1] = [float(factors[i] * factors[j] * row[j]) for j in range(i + 1)]
+    return top * arb(float(np.linalg.eigvalsh(lower)[-1]))
 
 
-def _dot(left: Sequence[fmpq], right: Sequence[fmpq]) -> fmpq:
-    return sum((a * b for a, b in zip(left, right, strict=True)), fmpq(0))
-
-
-def _root(value: fmpq) -> float:
-    """The square root, also of a number that is outside float64's range."""
+def _root(value: Fraction, factor: arb | int = 1) -> float:
+    """The square root of the product, which may be outside float64's range."""
     with ctx.workprec(80):
-        return float(arb(value).sqrt())
+        return float((_ball(value) * factor).sqrt())
 
 
-def _rough_root(value: fmpq) -> fmpq:
-    with ctx.workprec(16):
-        return _midpoint(arb(value).sqrt())
-
-
-def _midpoint(interval: arb) -> fmpq:
-    mantissa, exponent = interval.mid().man_exp()
-    return mantissa * fmpq(2) ** int(exponent)
-
-
-def _to_fmpq(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
-
-
-def _to_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+def _ball(value: Fraction) -> arb:
+    return arb(fmpq(value.numerator, value.denominator))

@@ -1,71 +1,129 @@
-"""Forms the sums of products AᵀA of a table with no rounding at all. Solving with them is left to `exact`."""
+"""Forms the sums of products AᵀWA of a table with no rounding at all. Solving with them is left to `exact`."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from math import lcm
+from math import frexp, gcd, lcm
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpz_mat
 
-from numeric.arrays import Floats
+from numeric.arrays import DataError, Floats
+from numeric.integers import Integers, as_integers
 
-# A sum of 2¹¹ products of two 21-bit integers fits float64's 53 bits, so any BLAS gets it exactly, in any order.
-_BITS = 21
+MAX_PRODUCTS = 2 * 10**12
+
+# A sum of 2¹¹ products of two integers up to 2²¹ fits float64's 53 bits, so any BLAS gets it exactly, in any order.
+# With its sign, such an integer holds 22 bits of a number.
+_BITS = 22
 _ROWS = 2**11
-_BLOCKS_IN_INT64 = 2**9
 
 
-def gram_of_floats(parts: Sequence[Floats]) -> fmpq_mat:
-    """AᵀA for the matrices `parts` side by side. Each column is cut into slices of a few bits for the BLAS."""
-    stretch = _ROWS * _BLOCKS_IN_INT64
-    grams = [_gram_of_stretch([part[at : at + stretch] for part in parts]) for at in range(0, len(parts[0]), stretch)]
-    return sum(grams[1:], grams[0])
+@dataclass(frozen=True, eq=False)
+class Gram:
+    """The sum of products of columns i and j is sums[i, j] · units[i] · units[j]."""
+
+    sums: Integers
+    units: Sequence[Fraction]
+
+    def __add__(self, other: "Gram") -> "Gram":
+        pairs = zip(self.units, other.units, strict=True)
+        units = [Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator)) for a, b in pairs]
+        return Gram(self._in(units) + other._in(units), units)
+
+    def over(self, denominator: int) -> "Gram":
+        return Gram(self.sums * denominator, [unit / denominator for unit in self.units])
+
+    def _in(self, units: Sequence[Fraction]) -> Integers:
+        factors = as_integers([own / unit for own, unit in zip(self.units, units, strict=True)])
+        return self.sums * np.outer(factors, factors)
 
 
-def _gram_of_stretch(parts: Sequence[Floats]) -> fmpq_mat:
+def gram_of_floats(parts: Sequence[Floats], weights: Floats | None = None) -> Gram:
+    """AᵀWA for the matrices `parts` side by side. Each column is cut into slices of a few bits for the BLAS.
+
+    Raises `FloatingPointError` for a column that cannot be scaled exactly, at the very ends of float64's range.
+    """
     tops = np.frexp(np.concatenate([np.maximum(part.max(axis=0), -part.min(axis=0)) for part in parts]))[1]
-    places: dict[tuple[int, int], int] = {}  # (column, depth of the slice) -> its place in `total`
-    total = np.zeros((0, 0), dtype=np.int64)
+    weight_top = 0 if weights is None else frexp(weights.max())[1]
+    levels: dict[int, np.ndarray] = defaultdict(lambda: np.zeros((len(tops), len(tops)), dtype=np.int64))
     for at in range(0, len(parts[0]), _ROWS):
-        keys, slices = _slices(np.vstack([part[at : at + _ROWS].T for part in parts]), tops)
-        where = [places.setdefault(key, len(places)) for key in keys]
-        if len(places) > len(total):
-            total = np.pad(total, (0, len(places) - len(total)))
-        total[np.ix_(where, where)] += (slices @ slices.T).astype(np.int64)
-    deepest = max(depth for _, depth in places)
-    assemble = fmpz_mat(len(tops), len(places))
-    for (column, depth), place in places.items():
-        assemble[column, place] = 1 << _BITS * (deepest - depth)
-    units = [fmpq(2) ** (int(top) - _BITS * deepest) for top in tops]
-    return _in_units(assemble * fmpz_mat(total.tolist()) * assemble.transpose(), units)
+        left = _slices([part[at : at + _ROWS] for part in parts], tops)
+        _require_affordable(len(parts[0]), len(tops), len(left))
+        if weights is None:
+            _add_products(levels, left, left)
+        else:
+            _add_products(levels, left, _times(left, _slices([weights[at : at + _ROWS, None]], np.array([weight_top]))))
+        for level in range(max(levels), -1, -1):
+            levels[level - 1] += levels[level] >> _BITS
+            levels[level] &= 2**_BITS - 1
+    deepest = max(levels) // 2 * 2 + 2
+    sums = levels[-1].astype(object)
+    # Two levels fit one int64, which halves the work on Python's integers.
+    for level in range(0, deepest, 2):
+        sums = (sums << 2 * _BITS) + ((levels[level] << _BITS) + levels[level + 1]).astype(object)
+    power = -_BITS * (deepest - 1) + (0 if weights is None else weight_top + 1)
+    units = [Fraction(2) ** (top - _BITS + 1 + power // 2) for top in tops.tolist()]
+    return Gram(sums * 2 if power % 2 else sums, units)
 
 
-def _slices(rest: Floats, tops: np.ndarray) -> tuple[list[tuple[int, int]], Floats]:
-    """Rows of small integers, each with its (column, depth), that add up to the rows of `rest` when scaled back."""
-    columns = np.arange(len(rest))
-    keys: list[tuple[int, int]] = []
-    slices: list[Floats] = []
-    while len(columns):
-        depth = len(slices) + 1
-        exponents = (tops[columns] - _BITS * depth)[:, None]
-        with np.errstate(under="ignore"):
-            slices.append(np.trunc(np.ldexp(rest, -exponents)))
-        keys += [(column, depth) for column in columns.tolist()]
-        rest -= np.ldexp(slices[-1], exponents)
-        if not (unfinished := rest.any(axis=1)).all():
-            rest, columns = rest[unfinished], columns[unfinished]
-    return keys, np.vstack(slices)
+def _require_affordable(rows: int, columns: int, depth: int) -> None:
+    # Each sum costs as much as a few thousand products, however short the table.
+    if (rows + 2 * _ROWS) * (columns * depth) ** 2 > MAX_PRODUCTS:
+        raise DataError(
+            f"this fit needs exact sums, and those of {rows:,} rows by {columns:,} columns, whose digits span "
+            f"{_BITS * depth} bits, pass the limit of {MAX_PRODUCTS:.0e} products; use fewer rows or columns"
+        )
+
+
+def _slices(parts: Sequence[Floats], tops: np.ndarray) -> list[Floats]:
+    """The columns, as rows, in digits to the base 2²², of which the first counts in units of 2^(top − 21)."""
+    rest = np.concatenate([part.T for part in parts], out=np.empty((len(tops), len(parts[0]))))
+    with np.errstate(under="raise", over="raise"):
+        rest *= np.ldexp(1.0, _BITS - 1 - tops)[:, None]
+    slices = []
+    while True:
+        slices.append(np.rint(rest))
+        rest -= slices[-1]
+        if not (rest != 0).any():
+            return slices
+        rest *= 2.0**_BITS
+
+
+def _times(slices: list[Floats], factor: list[Floats]) -> list[Floats]:
+    """Long multiplication. The product has one more leading digit."""
+    digits = [np.zeros_like(slices[0]) for _ in range(len(slices) + len(factor))]
+    for i, a in enumerate(slices):
+        for j, b in enumerate(factor):
+            digits[i + j + 1] += a * b
+    for level in range(len(digits) - 1, 0, -1):
+        carry = np.rint(digits[level] * 2.0**-_BITS)
+        digits[level] -= carry * 2.0**_BITS
+        digits[level - 1] += carry
+    return digits
+
+
+def _add_products(levels: dict[int, np.ndarray], left: list[Floats], right: list[Floats]) -> None:
+    for j, deep in enumerate(right):
+        # Only the few smallest numbers reach down to the last slices.
+        live = np.flatnonzero((deep != 0).any(axis=0)) if j > 2 else range(deep.shape[1])
+        rows = live if 2 * len(live) < deep.shape[1] else slice(None)
+        for i, shallow in enumerate(left[: j + 1] if left is right else left):
+            product = (shallow[:, rows] @ deep[:, rows].T).astype(np.int64)
+            levels[i + j] += product + product.T if left is right and i < j else product
 
 
 def gram_of_integers(
     columns: Sequence[Sequence[int]], denominators: Sequence[int], weights: Sequence[int] | None = None
-) -> fmpq_mat:
+) -> Gram:
     """AᵀWA, where column j of A is `columns[j]` over `denominators[j]`, and W is diagonal."""
     left = fmpz_mat([list(column) for column in columns])
     right = left
     if weights is not None:
         right = fmpz_mat([[w * value for w, value in zip(weights, column, strict=True)] for column in columns])
-    return _in_units(left * right.transpose(), [fmpq(1, denominator) for denominator in denominators])
+    sums = as_integers((left * right.transpose()).tolist())
+    return Gram(sums, [Fraction(1, denominator) for denominator in denominators])
 
 
 def over_one_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]:
@@ -73,7 +131,3 @@ def over_one_denominator(values: Iterable[Fraction]) -> tuple[list[int], int]:
     ratios = [value.as_integer_ratio() for value in values]
     common = lcm(*{denominator for _, denominator in ratios})
     return [numerator * (common // denominator) for numerator, denominator in ratios], common
-
-
-def _in_units(gram: fmpz_mat, units: Sequence[fmpq]) -> fmpq_mat:
-    return fmpq_mat([[gram[i, j] * a * b for j, b in enumerate(units)] for i, a in enumerate(units)])

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from importlib import import_module
+from math import nan
 from typing import Any, Self
+from warnings import warn
 
 import numpy as np
 
-from numeric.arrays import DataError, Floats, as_array, as_data, as_matrix, require_finite
+from numeric.arrays import DataError, Floats, as_array, as_data, as_matrix, as_weights, require_finite
 from numeric.exact import solve_problem
 from numeric.problem import Problem
 from numeric.refinement import refine
+
+_NO_RIDGE = Fraction(0)
 
 
 class NotFitted(DataError, AttributeError):
@@ -42,21 +47,21 @@ class LinearRegression:
         self.copy_X = copy_X
         self._fitted: _Fitted | None = None
 
-    def fit(self, X: object, y: object) -> Self:
+    def fit(self, X: object, y: object, sample_weight: object = None) -> Self:
         """X has a row for each point, or is one column. If y has several columns, each is fitted by itself."""
         self._fitted = None
-        data = as_data({"X": X, "y": y}, finite=False)
+        data, weights = _checked(X, y, sample_weight, finite=False)
         matrix, several = as_matrix(data["X"], "X"), data["y"].ndim > 1
-        solutions = []
-        for j, target in enumerate(as_matrix(data["y"], "y").T):
-            given = (X, np.asarray(y)[:, j] if several else y)
-            problem = Problem(matrix, target, bool(self.fit_intercept), None, Fraction(0), given)
+        targets = as_matrix(data["y"], "y").T
+        table = np.zeros((len(targets), matrix.shape[1] + 1))
+        for j, target in enumerate(targets):
+            given = (X, _column(y, j) if several else y)
+            problem = Problem(matrix, target, bool(self.fit_intercept), weights, _NO_RIDGE, given)
             if (solution := refine(problem)) is None:
                 for name, array in data.items():
                     require_finite(array, name)
                 solution = np.array(solve_problem(problem).floats())
-            solutions.append(solution if self.fit_intercept else np.append(solution, 0.0))
-        table = np.array(solutions)
+            table[j, : len(solution)] = solution
         coef, intercept = (table[:, :-1], table[:, -1]) if several else (table[0, :-1], float(table[0, -1]))
         self._fitted = _Fitted(coef, intercept, _column_names(X))
         return self
@@ -71,18 +76,26 @@ class LinearRegression:
             raise DataError(f"the model was fitted on {self.n_features_in_} columns, but X has {matrix.shape[1]}")
         return matrix @ fitted.coef.T + fitted.intercept
 
-    def score(self, X: object, y: object) -> float:
-        """R², measured from the mean of y, and averaged over its columns. A constant y has none, and raises."""
-        data = as_data({"X": self.predict(X), "y": y})
+    def score(self, X: object, y: object, sample_weight: object = None) -> float:
+        """R², measured from the mean of y, and averaged over its columns.
+
+        A constant y has none. The score is then NaN, with a warning, as scikit-learn's is for a single point.
+        """
+        data, weights = _checked(self.predict(X), y, sample_weight, finite=True)
         predicted, observed = as_matrix(data["X"], "X"), as_matrix(data["y"], "y")
         if predicted.shape != observed.shape:
             raise DataError(f"the model predicts {predicted.shape[1]} columns, but y has {observed.shape[1]}")
+        if weights is not None:
+            predicted, observed, weights = predicted[weights > 0], observed[weights > 0], weights[weights > 0]
         # Taking a data value away first is exact for nearby values, where taking the mean away is not.
         spread = observed - observed[0]
         size = np.abs(spread).max(axis=0)
         if not size.all():
-            raise DataError("R² is undefined, because all y are equal")
-        return float(np.mean(1 - (((observed - predicted) / size) ** 2).mean(axis=0) / (spread / size).var(axis=0)))
+            warn("R² is undefined, because all y are equal; the score is NaN", RuntimeWarning, stacklevel=2)
+            return nan
+        mean = partial(np.average, axis=0, weights=weights)
+        errors, spread = (observed - predicted) / size, spread / size
+        return float(np.mean(1 - mean(errors**2) / mean((spread - mean(spread)) ** 2)))
 
     @property
     def coef(self) -> Floats:
@@ -100,6 +113,12 @@ class LinearRegression:
     @property
     def n_features_in_(self) -> int:
         return int(self.coef.shape[-1])
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        if (names := self._state().names) is None:
+            raise AttributeError("this LinearRegression was not fitted on a data frame, so it has no feature names")
+        return np.array(names, dtype=object)
 
     def get_params(self, deep: bool = True) -> dict[str, bool]:
         return {"copy_X": self.copy_X, "fit_intercept": self.fit_intercept}
@@ -130,3 +149,19 @@ class LinearRegression:
 
 def _column_names(X: object) -> list[object] | None:
     return list(X.columns) if hasattr(X, "columns") else None
+
+
+def _column(y: Any, j: int) -> object:
+    """With its own type: through one array, a frame's long integers would be rounded."""
+    return y.iloc[:, j] if hasattr(y, "iloc") else np.asarray(y, dtype=object if isinstance(y, list) else None)[:, j]
+
+
+def _checked(X: object, y: object, weight: object, *, finite: bool) -> tuple[dict[str, Floats], Floats | None]:
+    """X and y by name, and the weights. A single number is the weight of every point."""
+    data = as_data({"X": X, "y": y}, finite=finite)
+    if weight is None:
+        return data, None
+    weights = as_array(weight, "sample_weight")
+    if weights.ndim:
+        as_data({"y": data["y"], "sample_weight": weights}, finite=False)
+    return data, as_weights(weights if weights.ndim else np.full(len(data["y"]), weights), "sample_weight")

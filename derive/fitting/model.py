@@ -1,13 +1,13 @@
 """Turns a table's columns into a model, with exact powers, and says what the fit is. `numeric` does the solving."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import mul
+from functools import reduce
+from operator import add, mul
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from flint import fmpq_mat
 
 from derive.errors import InputError, TooLarge
 from derive.fitting.columns import PROGRESS_EVERY, Columns, read_columns
@@ -18,7 +18,7 @@ from numeric.arrays import Floats
 from numeric.comparison import Comparison, numpy_methods
 from numeric.display import Displayed, Table
 from numeric.exact import require_points, solve_gram
-from numeric.gram import gram_of_integers
+from numeric.gram import Gram, gram_of_integers
 
 MAX_DEGREE = 30
 MAX_COEFFICIENTS = 300
@@ -56,7 +56,7 @@ class TableFit(Displayed):
             "empty_rows": self.columns.empty_rows,
             "coefficients": named(exact.floats()),
             "standard_errors": named(exact.standard_errors) or dict.fromkeys(names),
-            "r_squared": None if exact.r_squared is None else float(exact.r_squared),
+            "r_squared": exact.rounded_r_squared,
             "residual_deviation": exact.residual_deviation,
             "condition_number": condition if np.isfinite(condition) else None,
             "crosscheck": {
@@ -72,10 +72,10 @@ class TableFit(Displayed):
             [name, f"{value:.15g}", "undefined" if error is None else f"{error:.15g}"]
             for name, value, error in zip(exact.names, exact.floats(), errors, strict=True)
         ]
-        if exact.r_squared is None:
+        if exact.rounded_r_squared is None:
             quality = f"R² is undefined: all values of {self.columns.names[-1]} are equal."
         else:
-            quality = f"R² = {float(exact.r_squared):.15g}" + ("" if self.intercept else " (measured from 0)")
+            quality = f"R² = {exact.rounded_r_squared:.15g}" + ("" if self.intercept else " (measured from 0)")
         if exact.residual_deviation is None:
             noise = "Standard errors are undefined: there are only as many rows as coefficients."
         else:
@@ -121,7 +121,8 @@ def fit_file(
         # A lone column has no other that it could have been computed from, so its digits are taken at their word.
         errors = [rounding(column) if len(numbers) > 2 else 0.0 for column in numbers[:-1]]
         errors = [error if power == 0 else 0.0 for error in errors for power in range(degree)]
-        exact = solve_gram(_gram(numbers, degree, intercept, progress), len(columns.rows), names, errors, intercept)
+        gram = reduce(add, _grams(numbers, degree, intercept, progress))
+        exact = solve_gram(gram, len(columns.rows), names, errors, intercept)
         comparison = Comparison(exact, numpy_methods(*_in_floats(numbers, degree, intercept), exact))
     except (InputError, DataError) as error:
         raise type(error)(f"{path}: {error}") from None
@@ -138,9 +139,8 @@ def _coefficient_names(columns: Sequence[str], degree: int, intercept: bool) -> 
     return names
 
 
-def _gram(numbers: list[list[str]], degree: int, intercept: bool, progress: Callable[[str], None]) -> fmpq_mat:
-    size, points = (len(numbers) - 1) * degree + intercept + 1, len(numbers[0])
-    gram = fmpq_mat(size, size)
+def _grams(numbers: list[list[str]], degree: int, intercept: bool, progress: Callable[[str], None]) -> Iterator[Gram]:
+    points = len(numbers[0])
     for at in range(0, points, _BATCH):
         *xs, y = (exactly(column[at : at + _BATCH]) for column in numbers)
         columns = []
@@ -150,10 +150,9 @@ def _gram(numbers: list[list[str]], degree: int, intercept: bool, progress: Call
                 columns.append(list(map(mul, columns[-1], x.numerators)))
         denominators = [x.denominator**power for x in xs for power in range(1, degree + 1)]
         ones = [[1] * len(y.numerators)] * intercept
-        gram += gram_of_integers([*columns, *ones, y.numerators], [*denominators, *[1] * intercept, y.denominator])
+        yield gram_of_integers([*columns, *ones, y.numerators], [*denominators, *[1] * intercept, y.denominator])
         if (at + _BATCH) % PROGRESS_EVERY == 0 and at + _BATCH <= points:
             progress(f"summed {at + _BATCH:,} of {points:,} rows")
-    return gram
 
 
 def rounded(numbers: list[list[str]]) -> list[Floats]:

@@ -9,21 +9,30 @@ from hypothesis.extra.numpy import arrays
 
 from numeric import DataError, datasets, exact_solve
 from numeric.gram import gram_of_floats
+from numeric.problem import Problem
 
 fractions = np.vectorize(Fraction, otypes=[object])
 
 
-def as_fractions(matrix):
-    return [[Fraction(int(entry.p), int(entry.q)) for entry in row] for row in matrix.tolist()]
+def as_fractions(gram):
+    return (gram.sums * np.outer(gram.units, gram.units)).tolist()
 
 
 @given(arrays(float, (4, 3), elements=st.floats(allow_nan=False, allow_infinity=False)))
 def test_sums_of_products_are_exact_for_any_floats(table):
-    assert as_fractions(gram_of_floats([table])) == (fractions(table).T @ fractions(table)).tolist()
+    gram = Problem.of(table[:, :2], table[:, 2], intercept=False).gram()
+    assert as_fractions(gram) == (fractions(table).T @ fractions(table)).tolist()
 
 
-def test_sums_of_products_are_exact_with_every_bit_set_in_many_rows():
-    value, count = 1 - 2.0**-53, 2**20 + 5000
+@given(arrays(float, (4, 3), elements=st.floats(-1e30, 1e30)), arrays(float, 4, elements=st.floats(1e-30, 1e30)))
+def test_weighted_sums_of_products_are_exact(table, weights):
+    gram = Problem.of(table[:, :2], table[:, 2], intercept=False, weights=weights).gram()
+    assert as_fractions(gram) == (fractions(table).T * fractions(weights) @ fractions(table)).tolist()
+
+
+@pytest.mark.parametrize("value", [1 - 2.0**-53, 1 - 2.0**-21 + 2.0**-22 - 2.0**-43])
+def test_sums_of_products_are_exact_with_the_largest_digits_in_many_rows(value):
+    count = 2**21 + 5000
     assert as_fractions(gram_of_floats([np.full((count, 1), value)])) == [[count * Fraction(value) ** 2]]
 
 
@@ -79,3 +88,48 @@ def test_a_penalty_makes_dependent_columns_solvable():
 def test_bad_options(options, message):
     with pytest.raises(DataError, match=message):
         exact_solve([1, 2, 3], [1, 2, 4], **options)
+
+
+def wide(kind, random, points=90, columns=40):
+    x = random.normal(size=(points, columns))
+    w = np.where(random.rand(columns) < 0.4, 0, random.randint(1, 9, columns))
+    if kind == "whole numbers":
+        x = np.rint(50 * x)
+    elif kind == "nearly dependent":
+        x[:, 1:8] = x[:, :1] + 1e-12 * x[:, 1:8]
+    elif kind == "mixed scales":
+        x *= 10.0 ** random.randint(-40, 40, columns)
+    elif kind == "powers":
+        x = np.vander(np.arange(points).astype(object), 25)[:, :-1]
+        return x, x @ w[:24].astype(object)
+    return x, x @ w
+
+
+@pytest.mark.parametrize("kind", ["noise", "whole numbers", "nearly dependent", "mixed scales", "powers"])
+def test_the_floats_of_a_wide_fit_are_its_fractions_rounded(kind):
+    fit = exact_solve(*wide(kind, np.random.RandomState(0)))
+    assert repr(fit.floats()) == repr(tuple(map(float, fit.coefficients)))
+    assert fit.rounded_r_squared == float(fit.r_squared)
+    deviation = float(fit.squared_error / (fit.points - len(fit.names))) ** 0.5
+    assert fit.residual_deviation == pytest.approx(deviation, rel=1e-15, abs=0)
+    assert all(fit.standard_errors) if deviation else not any(fit.standard_errors)
+
+
+@pytest.mark.parametrize(("factor", "how"), [(2, "dependent, so"), (0.1, "dependent to within rounding")])
+def test_dependent_columns_are_named_in_a_wide_table(factor, how):
+    x, y = wide("noise", np.random.RandomState(0))
+    x[:, 31] = factor * x[:, 7]
+    with pytest.raises(DataError, match=rf"columns x\[:, 7\] and x\[:, 31\] are linearly {how}"):
+        exact_solve(x, y)
+
+
+def test_what_is_too_large_is_refused():
+    random = np.random.RandomState(0)
+    x = random.normal(size=(600, 500))
+    with pytest.raises(DataError, match="pass the limit"):
+        exact_solve(x * 10.0 ** random.randint(-150, 150, x.shape), x[:, 0])
+    with pytest.raises(DataError, match="limit is 2000 columns"):
+        exact_solve(np.ones((1, 2001)), [1], ridge=1)
+    x = x[:80, :60] * 10.0 ** random.randint(-90, 90, (80, 60))
+    with pytest.raises(DataError, match="the limit is 60,000"):
+        _ = exact_solve(x, x[:, 0], ridge=1).coefficients

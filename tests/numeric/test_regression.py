@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -75,9 +76,10 @@ def test_the_fast_route_keeps_its_promise_whenever_it_answers():
         x = (x + random.randint(2) * 10 ** random.uniform(-2, 8, p)) * 10 ** random.uniform(-9, 9, p)
         y = x @ (10 ** random.uniform(-6, 0, p) / x.std(axis=0)) + random.normal(size=n) * 10 ** random.uniform(-14, 4)
         intercept = random.rand() < 0.8
-        if (found := refine(Problem.of(x, y, intercept=intercept))) is not None:
+        model = {"intercept": intercept, "weights": 10 ** random.uniform(-3, 3, n) if random.rand() < 0.3 else None}
+        if (found := refine(Problem.of(x, y, **model))) is not None:
             answered += 1
-            assert min(map(correct_digits, found, exact_solve(x, y, intercept=intercept).coefficients)) >= 13
+            assert min(map(correct_digits, found, exact_solve(x, y, **model).coefficients)) >= 13
     assert 60 < answered < 200
 
 
@@ -106,16 +108,17 @@ def test_refusals_name_the_cause(x, message):
 
 @pytest.mark.parametrize("fit_intercept", [True, False])
 @pytest.mark.parametrize("outputs", [(), (1,), (2,)])
-def test_agrees_with_scikit_learn_on_easy_data(fit_intercept, outputs):
+@pytest.mark.parametrize("weights", [None, 2, np.arange(30) % 4])
+def test_agrees_with_scikit_learn_on_easy_data(fit_intercept, outputs, weights):
     random = np.random.RandomState(0)
     x, y = random.normal(size=(30, 3)), random.normal(size=(30, *outputs))
     x.flags.writeable = y.flags.writeable = False
-    ours = LinearRegression(fit_intercept, copy_X=False).fit(x, y)
-    theirs = linear_model.LinearRegression(fit_intercept=fit_intercept).fit(x, y)
+    ours = LinearRegression(fit_intercept, copy_X=False).fit(x, y, weights)
+    theirs = linear_model.LinearRegression(fit_intercept=fit_intercept).fit(x, y, weights)
     assert ours.coef_ == pytest.approx(theirs.coef_)
     assert ours.intercept_ == pytest.approx(theirs.intercept_)
     assert ours.predict(x) == pytest.approx(theirs.predict(x))
-    assert ours.score(x, y) == pytest.approx(theirs.score(x, y))
+    assert ours.score(x, y, weights) == pytest.approx(theirs.score(x, y, None if np.ndim(weights) == 0 else weights))
 
 
 def test_works_inside_scikit_learn():
@@ -127,6 +130,37 @@ def test_works_inside_scikit_learn():
     assert GridSearchCV(copy, {"fit_intercept": [False, True]}).fit(x, y).best_params_ == {"fit_intercept": True}
 
 
+def test_a_fold_with_constant_y_has_no_score_and_spoils_no_other():
+    with pytest.warns(RuntimeWarning, match="R² is undefined"):
+        scores = cross_val_score(LinearRegression(), K[:, None], np.maximum(K, 1), error_score="raise")
+    assert np.isnan(scores).tolist() == [True, False, False, False, False]
+
+
+def test_a_pickled_model_keeps_its_fit_and_names():
+    frame = pd.DataFrame({"a": CELSIUS, "b": OTHER})
+    model = LinearRegression().fit(frame, frame**2)
+    copy = pickle.loads(pickle.dumps(model))
+    assert (copy.predict(frame).tolist(), list(copy.feature_names_in_)) == (model.predict(frame).tolist(), ["a", "b"])
+
+
+def test_each_column_of_y_keeps_its_own_digits():
+    model = LinearRegression().fit(K, pd.DataFrame({"long": 2**60 + K, "short": K / 2}))
+    assert model.coef.tolist() == [[1], [0.5]]
+
+
+def test_a_row_of_no_weight_has_no_say():
+    x, y = np.append(1e6 + OTHER, 1e305), np.append(CELSIUS, -1e305)
+    model = LinearRegression().fit(x, y, sample_weight=[1] * 40 + [0])
+    assert [*model.coef, model.intercept] == pytest.approx(exact_solve(x[:-1], y[:-1]).floats(), rel=1e-13)
+
+
+def test_a_wide_fit_without_noise():
+    random = np.random.RandomState(0)
+    x, w = random.randint(-99, 99, (400, 250)), random.randint(-2, 3, 250)
+    model = LinearRegression().fit(x, x @ w)
+    assert (model.coef.tolist(), model.intercept) == (w.tolist(), 0)
+
+
 def test_misuse():
     frame = pd.DataFrame({"a": CELSIUS, "b": OTHER})
     with pytest.raises(DataError, match="not fitted"):
@@ -136,7 +170,8 @@ def test_misuse():
         model.predict(frame[["b", "a"]])
     with pytest.raises(DataError, match="fitted on 2 columns, but X has 1"):
         model.predict(OTHER)
-    with pytest.raises(DataError, match="R² is undefined"):
-        model.score(frame, np.full(40, 0.1))
+    for weights, message in (([1, 2], "sample_weight has 2"), (OTHER, "negative"), (0, "all zero"), (np.nan, "NaN")):
+        with pytest.raises(DataError, match=message):
+            LinearRegression().fit(frame, OTHER, sample_weight=weights)
     with pytest.raises(DataError, match="no parameter normalize"):
         model.set_params(normalize=True)
