@@ -58,10 +58,8 @@ def _outliers(derivation: Derivation) -> Derivation:
     layers = (
         Series("points", plots.paired(x[~moved], y[~moved])),
         Series("points", plots.paired(x[moved], y[moved]), accent=2, marks=("", phrase("course.outliers.outliers"))),
-        Series("line", plots.paired(ends, np.polyval(clean, ends)), phrase("course.outliers.fit-without"), 1),
-        Series(
-            "line", plots.paired(ends, np.polyval(spoilt, ends)), phrase("course.outliers.fit-with"), 2, dashed=True
-        ),
+        Series("line", plots.paired(ends, np.polyval(clean, ends)), phrase("course.outliers.without"), 1),
+        Series("line", plots.paired(ends, np.polyval(spoilt, ends)), phrase("course.outliers.with"), 2, dashed=True),
     )
     whole = Panel(layers, Sym("x"), Sym("y"), phrase("course.outliers.whole"))
     unlabelled = tuple(replace(layer, label=None, marks=()) for layer in layers)

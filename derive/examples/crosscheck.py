@@ -19,7 +19,7 @@ from derive.examples import fits
 from derive.examples.drawing import completed, course_points, usual_sample
 from derive.examples.inputs import Inputs
 from derive.examples.landscape import Field, Landscape
-from derive.examples.numerals import as_decimal, fixed
+from derive.examples.numerals import as_decimal, fixed, together
 from derive.examples.page import Page, name_of_loss
 from derive.examples.results import identities, inputs_of, solved
 from derive.examples.sample import Sample, flat
@@ -88,7 +88,7 @@ def _minimiser(page: Page, derivation: Derivation, function: Function) -> None:
             Relation(t.Mean(t.Entry(column, (Sym("i"),)), Sym("i"), t.UNITY, t.count(column.shape.rows)), "=", mean)
             for column, mean in zip(inputs.columns, [_mean(values) for values in noisy], strict=True)
         ]
-        page.say("crosscheck.noisy-data", means=tuple(means))
+        page.say("crosscheck.noisy-data", means=together(means))
     elif inputs.columns:
         usual, five = usual_sample(inputs, {}), course_points(inputs)
         is_course = five and all(np.array_equal(usual.values[symbol], value) for symbol, value in five.items())
@@ -122,9 +122,9 @@ def _single_step(page: Page, land: Landscape, inputs: Inputs) -> None:
 
 def _derivatives(page: Page, land: Landscape, inputs: Inputs) -> None:
     derivation, name = land.derivation, name_of_loss(land.derivation)
-    if derivation.gradient is None or derivation.loss is None:
-        return
-    if derivation.gradient.shape != _stacked_shape(derivation) or derivation.loss.shape != SCALAR:
+    assert derivation.loss is not None
+    is_stacked = derivation.gradient is not None and derivation.gradient.shape == _stacked_shape(derivation)
+    if not is_stacked or derivation.loss.shape != SCALAR:
         _identities(page, derivation)
         return
     names, point = land.coordinates, land.start
@@ -141,7 +141,7 @@ def _derivatives(page: Page, land: Landscape, inputs: Inputs) -> None:
         rows += _update(land, first, second)
     constants = [symbol for symbol in inputs.symbols if symbol not in derivation.parameters]
     stated = [*names[:_MOST_STATED], *[symbol for symbol in constants if symbol.shape == SCALAR]]
-    at = tuple(Relation(each, "=", as_decimal(land.sample.numbers(each)[0, 0])) for each in stated)
+    at = together(Relation(each, "=", as_decimal(land.sample.numbers(each)[0, 0])) for each in stated)
     has_data = any(symbol.shape != SCALAR for symbol in constants)
     page.say("crosscheck.derivatives-on-data" if has_data else "crosscheck.derivatives", at=at)
     page.write(_table(rows, ("", phrase("crosscheck.formula"), phrase("crosscheck.differences"))))

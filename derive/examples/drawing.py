@@ -1,6 +1,6 @@
 """Makes up small values for the symbols that have none, from a seed, so that every declaration holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
@@ -9,9 +9,9 @@ import numpy as np
 from derive import terms as t
 from derive.errors import InputError
 from derive.examples.inputs import Inputs, Unsuited
-from derive.examples.numerals import Exact, exact
+from derive.examples.numerals import Exact, exact, numbers_in
 from derive.examples.sample import Sample
-from derive.kernel import unfold
+from derive.kernel import examples, unfold
 from derive.kernel.evaluation import NoValue
 from derive.terms import SCALAR, Sym
 from numeric import datasets
@@ -71,7 +71,20 @@ def completed(inputs: Inputs, given: Mapping[Sym, Exact], seed: int = 0, generic
         # The columns of data stay unless they alone can be at fault.
         again = [symbol for symbol in again if symbol not in inputs.predictors] or again if attempt % 8 else again
         values = {**values, **{symbol: draw.value(symbol, attempt) for symbol in again}}
-    raise InputError(failure) if given else NoSample(f"no small values were found that would do: {failure}")
+    if given:
+        raise InputError(failure)
+    for sample in _found_by_kernel(inputs):
+        if not _obstacle(inputs, sample)[1]:
+            return sample
+    raise NoSample(f"no small values were found that would do: {failure}")
+
+
+def _found_by_kernel(inputs: Inputs) -> Iterator[Sample]:
+    """For declarations that chance never meets, such as QᵀQ = I. The largest come first."""
+    context, wanted = inputs.derivation.context, (*inputs.symbols, *inputs.indices)
+    for point in reversed(list(examples([*inputs.terms, *inputs.symbols], context))):
+        if all(symbol in point for symbol in wanted):
+            yield Sample({symbol: numbers_in(point[symbol]) for symbol in wanted}, context)
 
 
 def _obstacle(inputs: Inputs, sample: Sample) -> tuple[frozenset[Sym], str]:
@@ -109,8 +122,8 @@ class Draw:
         return values | {index: exact(2) for index in self.inputs.indices if index not in values}
 
     def value(self, symbol: Sym, attempt: int = 0) -> Exact:
-        if symbol in self.inputs.indices:
-            return exact(1)
+        if symbol in self.inputs.indices or symbol in self.inputs.counts:
+            return exact(1 if symbol in self.inputs.indices else 4 + attempt % 8)
         rows, cols = self._extent(symbol)
         derivation = self.inputs.derivation
         if symbol == derivation.step_size:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from derive import terms as t
 from derive.examples.inputs import Inputs
-from derive.examples.numerals import as_decimal, is_irrational, literal, numbers_in, rounded
+from derive.examples.numerals import as_decimal, is_irrational, literal, numbers_in, rounded, together
 from derive.examples.page import Page
 from derive.examples.sample import Sample
 from derive.kernel import unfold
+from derive.rules.rule import size
 from derive.steps import Premise, Table, Value, phrase
 from derive.terms import ONE, SCALAR, Definition, Relation, Sym, Term
 
+_LONGEST_SUMMAND = 12
 ROUNDED_DIGITS = 6
 """Of a logarithm, a sine or any other value that no fraction gives."""
 
@@ -32,11 +34,10 @@ def state_givens(page: Page, inputs: Inputs, key: str, *opening: Premise, **valu
     sample, columns = page.sample, listed_columns(inputs)
     others = [symbol for symbol in sample.values if symbol not in [column.base for column in columns]]
     others.sort(key=lambda symbol: symbol.name if symbol.shape == SCALAR else "")
-    numbers = tuple(Relation(s, "=", number(sample, s)) for s in others if s.shape == SCALAR)
+    numbers = together(Relation(s, "=", number(sample, s)) for s in others if s.shape == SCALAR)
     matrices = [symbol for symbol in others if symbol.shape != SCALAR]
     if columns and inputs.count is not None:
-        count = Relation(t.count(inputs.count), "=", t.num(sample.length(inputs.count)))
-        page.say(f"{key}.points", count=count, **values)
+        page.say(f"{key}.points", count=sample.length(inputs.count), **values)
     else:
         page.say(f"{key}.matrices" if matrices else f"{key}.numbers", numbers=numbers, **values)
     if numbers and (columns or matrices):
@@ -65,8 +66,10 @@ def data_table(sample: Sample, columns: Sequence[t.Entry]) -> Table:
 
 
 def tabulate(page: Page, inputs: Inputs, sums: Sequence[t.Sum], again: bool = False) -> None:
-    """Data that is given as matrices has no table."""
-    if columns := listed_columns(inputs):
+    """Data that is given as matrices has no table, and summands too long to head a column are left to the reader."""
+    if any(size(each.body) > _LONGEST_SUMMAND for each in sums):
+        sums = ()
+    if (columns := listed_columns(inputs)) and (sums or not again):
         page.say("example.further-sums" if again else "example.sums" if sums else "example.data")
         page.write(_sums_table(page.sample, columns, sums) if sums else data_table(page.sample, columns))
 

@@ -27,11 +27,15 @@ class Unsuited(InputError):
 
 @dataclass(frozen=True)
 class Inputs:
-    """`predictors`, `response` and `weights` have a row for each point. `indices` pick one, as the k of yₖ does."""
+    """`predictors`, `response` and `weights` have a row for each point.
+
+    `counts` are the whole numbers among `symbols` that no shape gives, and `indices` pick a point, as the k of yₖ does.
+    """
 
     derivation: Derivation
     terms: tuple[Term, ...]
     symbols: tuple[Sym, ...]
+    counts: tuple[Sym, ...]
     indices: tuple[Sym, ...]
     functions: tuple[str, ...]
     predictors: tuple[Sym, ...]
@@ -44,7 +48,8 @@ class Inputs:
         context, present = derivation.context, tuple(term for term in terms if term is not None)
         differentiated = [part.body for term in present for part in term.walk() if isinstance(part, t.Derivative)]
         survey = Survey([unfold(term, context) for term in (*differentiated, *present)], [])
-        symbols = tuple(symbol for symbol in survey.unknowns if symbol not in without)
+        counts = tuple(count for count in survey.counts if count not in survey.dimensions)
+        symbols = (*[symbol for symbol in survey.unknowns if symbol not in without], *counts)
         data = [s for s in symbols if s.shape.rows.letters and not s.shape.is_square and s not in derivation.parameters]
         likely = [s for s in data if s in _symbols_in(derivation.response, context)]
         likely += [s for name in _RESPONSES for s in data if s.name == name]
@@ -59,7 +64,7 @@ class Inputs:
             weights = [s for s in columns if s not in _symbols_in(derivation.model, context)]
         predictors = tuple(s for s in columns if s not in weights)
         indices, functions = tuple(survey.indices), tuple(survey.functions)
-        return Inputs(derivation, present, symbols, indices, functions, predictors, response, tuple(weights))
+        return Inputs(derivation, present, symbols, counts, indices, functions, predictors, response, tuple(weights))
 
     @property
     def columns(self) -> tuple[Sym, ...]:

@@ -3,6 +3,7 @@
 A float is rounded twice, first with two digits to spare, so that its last bits decide neither a tie nor the sign of 0.
 """
 
+from collections.abc import Iterable
 from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -91,6 +92,12 @@ def fixed(number: float | Fraction, places: int) -> str:
     if abs(number) >= 10 ** (13 - places):
         return f"{float(number):.{places}e}"
     return f"{round(Decimal(f'{float(number):.{places + 2}f}'), places) + 0:f}"
+
+
+def together(values: Iterable[Value]) -> Value:
+    """w = 1 and b = 2, which some languages join otherwise than they do two names."""
+    items = tuple(values)
+    return phrase("example.both", first=items[0], second=items[1]) if len(items) == 2 else items
 
 
 def stated(name: Term, value: Term) -> Value:

@@ -10,12 +10,15 @@ from derive.examples.landscape import Landscape
 from derive.examples.page import name_of_loss
 from derive.steps import Contours, Figure, Panel, Point, Series, Value, phrase
 from derive.terms import Sym, Term
-from numeric import Trace
+from numeric import Ending, Trace
 from numeric.arrays import Floats
 
 _MOST_RESIDUALS = 200
 """More residual segments than this would hide the points."""
 _TANGENTS = 3
+_FULL_PATH = 200
+_ASPECT = 1.5
+"""The width of the axes over their height."""
 
 
 def paired(x: Any, y: Any) -> tuple[Point, ...]:
@@ -98,23 +101,39 @@ def _numbered(variable: Term, k: int) -> Term:
     return Sym(f"{variable.latex()}_{k}" if is_plain else f"{variable.latex()}^{{({k})}}")
 
 
-def contours(land: Landscape, paths: Sequence[tuple[Value, Trace]], caption: str) -> Figure:
-    """Level curves of a function of two numbers, under the path of each run."""
-    walks = [np.array(trace.iterates[: None if trace.converged else 5]) for _, trace in paths]
-    everywhere = np.vstack(walks)
-    centre = walks[0][-1]
-    # The picture reaches a little way past the end of the path, so that the curves can close round it.
-    beyond = centre + 0.45 * (centre - everywhere)
-    x_limits, y_limits = (span(np.vstack([everywhere, beyond])[:, axis], 0.12) for axis in (0, 1))
-    across, up = np.linspace(*x_limits, 56), np.linspace(*y_limits, 44)
+def contours(land: Landscape, paths: Sequence[tuple[Value | None, Trace]], caption: str) -> Figure:
+    """Level curves of a function of two numbers, under the path of each run. A label goes in the legend."""
+    walks = [_walk(trace) for _, trace in paths]
+    x_limits, y_limits, true_angles = _window(np.vstack(walks), walks[0][-1])
+    across, up = np.linspace(*x_limits, 90), np.linspace(*y_limits, 60)
     z = np.array([[_or_nothing(land.value, [x, y]) for x in across] for y in up])
     levels = np.unique(np.nanquantile(z, [0.015, 0.05, 0.11, 0.2, 0.31, 0.44, 0.58, 0.72, 0.85, 0.95]))
     layers: list[Series | Contours] = [
         Contours(tuple(across.tolist()), tuple(up.tolist()), tuple(map(tuple, z.tolist())), tuple(levels.tolist()))
     ]
     for accent, ((label, _), walk) in enumerate(zip(paths, walks, strict=True), 1):
-        layers.append(Series("path", paired(*walk[:400].T), label, accent, dashed=accent > 1))
+        layers.append(Series("path", paired(*walk.T), label, accent, dashed=accent > 1))
     layers.append(Series("points", paired(*walks[0][:1].T), marks=(phrase("plot.start"),)))
     first, second = land.coordinates
-    panel = Panel(tuple(layers), first, second, x_limits=x_limits, y_limits=y_limits, true_angles=True)
+    panel = Panel(tuple(layers), first, second, x_limits=x_limits, y_limits=y_limits, true_angles=true_angles)
     return Figure("contours", phrase(caption, name=name_of_loss(land.derivation)), (panel,))
+
+
+def _walk(trace: Trace) -> Floats:
+    """The start of a run that diverged. Of any other the whole, with the later points of a long one thinned out."""
+    points = np.array(trace.iterates)
+    if trace.ending is Ending.DIVERGED:
+        return points[:5]
+    later = np.arange(len(points) - 1, _FULL_PATH - 1, -(len(points) // _FULL_PATH + 1))[::-1]
+    return np.vstack([points[:_FULL_PATH], points[later]])
+
+
+def _window(points: Floats, end: Floats) -> tuple[Point, Point, bool]:
+    """The limits of both axes, and whether they have one scale. They do unless it would flatten the path."""
+    # The picture reaches a little way past the end of the path, so that the curves can close round it.
+    points = np.vstack([points, end + 0.45 * (end - points)])
+    middle, extent = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0) / (_ASPECT, 1)
+    has_one_scale = bool(extent.min() > extent.max() / 8 or extent.min() < extent.max() / 1e9)
+    half = 0.62 * (extent.max() if has_one_scale else extent) * np.array([_ASPECT, 1])
+    (left, bottom), (right, top) = (middle - half).tolist(), (middle + half).tolist()
+    return (left, right), (bottom, top), has_one_scale

@@ -15,7 +15,7 @@ from derive.examples.landscape import Landscape
 from derive.examples.numerals import as_decimal, exact, rounded
 from derive.examples.page import Page, name_of_loss
 from derive.examples.traces import located, write_trace
-from derive.steps import Figure, phrase
+from derive.steps import Figure
 from derive.terms import Relation
 from numeric import Trace
 from numeric.trace import Point
@@ -115,6 +115,5 @@ def figures(land: Landscape, trace: Trace) -> list[Figure]:
     if size == 1 and kind != "descent":
         return [plots.tangents(land, trace)]
     if size == 2 and kind != "newton-root":
-        label = phrase("plot.descent" if kind == "descent" else "plot.newton")
-        return [plots.contours(land, [(label, trace)], "plot.contours")]
+        return [plots.contours(land, [(None, trace)], "plot.contours")]
     return []

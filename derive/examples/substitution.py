@@ -56,7 +56,7 @@ def _work_out(page: Page, name: Term, formula: Term, decimal: bool) -> None:
         links: list[tuple[Term, str]] = [(t.Div(t.add(*parts), t.num(len(points))), "mean")]
     else:
         parts = list(_looked_up(formula))
-        links = [(formula, "formula"), (formula, "table" if isinstance(formula, t.Sum) else "numbers")]
+        links = [(formula, "formula"), (formula, "total" if isinstance(formula, t.Sum) else "numbers")]
     last, rule = links.pop()
     if not any(is_irrational(sample(part)) for part in parts):
         links.append((t.substitute(last, {part: number(sample, part, decimal) for part in parts}), rule))

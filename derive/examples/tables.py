@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from derive.derivation import Derivation
 from derive.errors import TooLarge
 from derive.examples import plots
-from derive.examples.numerals import exact
+from derive.examples.numerals import exact, together
 from derive.examples.page import Page
 from derive.examples.results import inputs_of
 from derive.examples.sample import Sample
@@ -50,11 +50,11 @@ def table_notes(
     meanings = [
         phrase("example.stands-for", symbol=Sym(s.name), name=name) for s, name in zip(data, names, strict=True)
     ]
-    opening.say("example.table", meanings=tuple(meanings), parameters=derivation.parameters)
+    opening.say("example.table", meanings=together(meanings), parameters=derivation.parameters)
     opening.write(next(block for block in derivation.blocks if isinstance(block, Premise)))
     worked = example(inputs, Sample(data, derivation.context), names)
     section = replace(worked, title=None, blocks=(*opening.done().blocks, *worked.blocks))
-    return replace(derivation, name="fit", title=phrase("example.fit-of", name=names[-1]), sections=(section,))
+    return Derivation("fit", phrase("example.fit-of", name=names[-1]), (section,), options=options)
 
 
 def table_figure(

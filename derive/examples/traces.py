@@ -6,7 +6,7 @@ import numpy as np
 
 from derive import terms as t
 from derive.examples.landscape import Landscape
-from derive.examples.numerals import fixed, rounded
+from derive.examples.numerals import fixed, rounded, together
 from derive.examples.page import Page, name_of_loss
 from derive.steps import Table, Value, phrase
 from derive.terms import Relation, Sym, Term
@@ -39,7 +39,7 @@ def iterates_table(land: Landscape, trace: Trace, rows: Sequence[int] = (), digi
     sizes = [float(np.linalg.norm(f) if isinstance(f, tuple) else f) for f in map(trace.values.__getitem__, shown)]
     values: list[Value] = [rounded(size, 3) for size in sizes] if is_root else _column(sizes, min(digits, 8))
     # What is left of the value at a root is rounding error, whose digits differ from machine to machine.
-    if is_root and trace.converged and sizes[-1]:
+    if is_root and trace.converged and (sizes[-1] or not all(map(_is_short, points[-1]))):
         values[-1] = "≈ 0"
     body: list[tuple[Value, ...]] = list(zip(shown, *[_column(xs, digits) for xs in points.T], values, strict=True))
     if -1 in steps:
@@ -63,14 +63,19 @@ def _settled(trace: Trace, step: int) -> list[float]:
     ]
 
 
+def _is_short(x: float) -> bool:
+    """Whether it is a decimal of a few digits, but for rounding."""
+    return abs(float(f"{x:.6g}") - x) <= 1e-13 * abs(x)
+
+
 def located(land: Landscape, point: Point | Sequence[float], digits: int = 10, roughly: bool = False) -> Value:
     """x = 3, or x ≈ 1.414213562."""
     found: list[Value] = []
     for name, x in zip(land.coordinates[:_MOST_COLUMNS], np.atleast_1d(point).tolist(), strict=False):
         number = rounded(x, digits)
-        is_short = abs(float(f"{x:.6g}") - x) <= 1e-13 * abs(x) and not roughly
+        is_short = _is_short(x) and not roughly
         found.append(Relation(name, "=", number) if is_short else phrase("example.about", exact=name, decimal=number))
-    return (*found, "…") if len(land.coordinates) > _MOST_COLUMNS else tuple(found)
+    return together([*found, "…"] if len(land.coordinates) > _MOST_COLUMNS else found)
 
 
 def _ending(page: Page, land: Landscape, trace: Trace) -> None:

@@ -15,7 +15,7 @@ from derive.examples import linear
 from derive.examples.givens import state_givens, tabulate
 from derive.examples.inputs import Inputs
 from derive.examples.model import fit_figure, fitted_equation, is_line
-from derive.examples.numerals import Exact, is_irrational, literal, numbers_in, rounded, stated
+from derive.examples.numerals import Exact, is_irrational, literal, numbers_in, rounded, stated, together
 from derive.examples.page import Page, name_of_loss
 from derive.examples.results import solved, sums_in
 from derive.examples.sample import Sample
@@ -50,12 +50,13 @@ def work(page: Page, inputs: Inputs) -> None:
     """All that follows the statement of the data."""
     derivation = inputs.derivation
     answers = replace(page.sample, context=solved(derivation).context)
-    if derivation.kind == "minimum" and derivation.system is not None:
-        tabulate(page, inputs, list(sums_in([derivation.system.matrix, derivation.system.right])))
-        solution = linear.solve(page, derivation.system)
-        if solution is not None and not np.array_equal(solution, answers.numbers(derivation.system.unknowns)):
+    system = derivation.system if derivation.kind == "minimum" else None
+    if system is not None and system.matrix != t.UNITY and system.matrix.shape.rows == system.right.shape.rows:
+        tabulate(page, inputs, list(sums_in([system.matrix, system.right])))
+        solution = linear.solve(page, system)
+        if solution is not None and not np.array_equal(solution, answers.numbers(system.unknowns)):
             raise Disagreement(
-                f"{derivation.name}: the derived formula gives {answers(derivation.system.unknowns)}, "
+                f"{derivation.name}: the derived formula gives {answers(system.unknowns)}, "
                 f"but the normal equations give {literal(solution)}"
             )
     else:
@@ -79,7 +80,7 @@ def _conclude(page: Page, inputs: Inputs, answers: Sample) -> None:
     cells = [cell for value in values.values() for cell in (value.parts if isinstance(value, t.Matrix) else [value])]
     page.say(
         "example.answer",
-        values=tuple(map(stated, coordinates, cells)),
+        values=together(map(stated, coordinates, cells)),
         loss=stated(name_of_loss(derivation), least),
     )
     if fit := fitted_equation(inputs, sample, numbers):

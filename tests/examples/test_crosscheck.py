@@ -130,6 +130,8 @@ def test_a_disagreement_exits_with_1_and_writes_nothing(topic, monkeypatch, tmp_
     [
         (r"\sum_i (\log y_i - a \log t_i - b)^2", "a,b", ()),
         (r"\sum_i (y_i - m)^2", "m", ()),
+        (r"\|y - Q w\|^2", "w", r"Q^\top Q = I"),
+        (r"\sum_{k=1}^n (x - k)^2", "x", ()),
         (r"\|Y - X B\|_F^2", "B", [r"X \in \mathbb{R}^{n \times p}", r"Y \in \mathbb{R}^{n \times k}"]),
         (r"\frac12 x^\top A x - b^\top x", "x", r"A \succ 0"),
         (r"\sum_i \log(1 + e^{-y_i w^\top x_i})", "w", ()),

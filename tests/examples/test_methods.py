@@ -84,6 +84,15 @@ def test_descent_converges_just_below_the_largest_stable_step_and_not_above(said
     assert any(isinstance(block, Figure) for block in below.blocks)
 
 
+@pytest.mark.parametrize("start", [[2, 0], [0, 3], [2, 1]])
+def test_level_curves_fill_the_picture_whichever_way_the_path_runs(start):
+    run = derive.gradient_descent("x^2 + y^2", start=start, step_size=0.25)
+    (panel,) = next(block for block in run.blocks if isinstance(block, Figure)).panels
+    (left, right), (bottom, top) = panel.x_limits, panel.y_limits
+    assert panel.true_angles and (right - left) / (top - bottom) == pytest.approx(1.5)
+    assert all(left < x < right and bottom < y < top for x, y in run.iterates)
+
+
 def test_descent_chooses_a_step_only_on_a_quadratic_with_a_minimum(said):
     assert derive.gradient_descent("(x - 3)^2 + 4 y^2", start=[0, 1]).solution == pytest.approx((3, 0), abs=1e-8)
     saddle = derive.gradient_descent("x^2 - y^2", start=[1, 1], step_size=0.1, max_steps=5)
