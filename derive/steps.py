@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from derive.kernel.verdict import Verdict
 from derive.terms import Definition, Relation, Term
@@ -59,6 +60,14 @@ def phrase(key: str, /, **values: Value) -> Phrase:
     return Phrase(key, tuple(values.items()))
 
 
+V = TypeVar("V", bound=Value)
+
+
+def joined(key: str, values: Sequence[V]) -> V | Phrase:
+    """One after another, by a text that has a {first} and a {second}."""
+    return values[0] if len(values) == 1 else phrase(key, first=joined(key, values[:-1]), second=values[-1])
+
+
 @dataclass(frozen=True, repr=False)
 class Step(Shown):
     """One line, made by the named rule and judged by the kernel.
@@ -75,6 +84,11 @@ class Step(Shown):
     continues: bool = False
     main: bool = True
     label: str = ""
+
+    @property
+    def is_arithmetic(self) -> bool:
+        """A line of a worked example, which holds for its data only. Their reasons are the texts under `[example]`."""
+        return self.reason.key.startswith("example.")
 
     def __repr__(self) -> str:
         return f"{self.relation!r}    [{self.verdict.status}: {' '.join(repr(Paragraph(self.reason)).split())}]"

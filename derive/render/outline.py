@@ -1,4 +1,4 @@
-"""Decides what a document says: which lines it keeps, their words and numbers, and the account of what was proved.
+"""Decides what a document says: which lines it keeps, their words and their numbers.
 
 An outline has no format and no page size.
 """
@@ -10,13 +10,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from derive.kernel.verdict import Status
 from derive.options import Options
 from derive.render.breaking import equations
 from derive.render.latex import latex_printer
-from derive.render.verdicts import invertible
+from derive.render.summary import summary
 from derive.render.wording import Wording, Words
 from derive.steps import (
     Block,
@@ -31,16 +31,16 @@ from derive.steps import (
     Table,
     Typeset,
     Value,
+    joined,
     phrase,
 )
-from derive.terms import Definition, Relation, Term, is_zero
+from derive.terms import Definition, Relation, Term
 
 if TYPE_CHECKING:
     from derive.derivation import Derivation
 
 _MARKED = {Status.REFUTED: "document.false", Status.TESTED: "document.tested", Status.UNKNOWN: "document.unknown"}
 _MOST_REASONS = 3
-V = TypeVar("V", bound=Value)
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def outline(derivations: Sequence[Derivation], options: Options, title: str | No
     for each in derivations:
         # An exercise and its solution come last.
         end = next((max(place - 1, 0) for place, part in enumerate(each.sections) if part.own_page), len(each.sections))
-        sections = (*each.sections[:end], *_summary(each, options), *each.sections[end:])
+        sections = (*each.sections[:end], *summary(each, options), *each.sections[end:])
         first = chapters[-1].last_number + 1 if chapters else 1
         chapters.append(chapter(name or each.name, each.title, sections, options, first))
     wording = Wording(options)
@@ -218,7 +218,7 @@ def _shortened(blocks: Sequence[Block], cited: set[str]) -> tuple[Block, ...]:
             if skipped:
                 reasons = tuple(dict.fromkeys(step.reason for step in (*skipped, block)))
                 reason = (
-                    _joined("document.then", reasons) if len(reasons) <= _MOST_REASONS else phrase("document.simplify")
+                    joined("document.then", reasons) if len(reasons) <= _MOST_REASONS else phrase("document.simplify")
                 )
                 relation = replace(block.relation, left=skipped[0].relation.left)
                 block = replace(block, relation=relation, reason=reason, continues=skipped[0].continues)
@@ -283,38 +283,3 @@ def _is_number(cell: Value) -> bool:
 def _signed(cell: Value) -> Value:
     """A hyphen is too short for a minus sign."""
     return str(cell).replace("-", "−") if isinstance(cell, str | int) and _NUMERAL.fullmatch(str(cell)) else cell
-
-
-def _summary(derivation: Derivation, options: Options) -> list[Section]:
-    """Counted from the verdicts, so it cannot claim more than the kernel did."""
-    steps = derivation.steps
-    if not steps:
-        return []
-    statuses = [step.verdict.status for step in steps]
-    proved = statuses.count(Status.PROVED)
-    how_many = "some" if proved < len(steps) else "all" if proved > 1 else "one"
-    sentences = [phrase(f"summary.{how_many}", count=proved, total=len(steps))]
-    if options.depth == "main" and not all(step.main for step in steps):
-        sentences.append(phrase("summary.shortened"))
-    if conditions := tuple(dict.fromkeys((*derivation.context.facts, *derivation.conditions))):
-        *others, last = map(_condition, conditions)
-        needed = phrase("summary.both", first=_joined("document.comma", others), second=last) if others else last
-        sentences.append(phrase("summary.conditions", conditions=needed))
-    sentences += [phrase(f"summary.{status}") for status in (Status.TESTED, Status.REFUTED) if status in statuses]
-    if any(isinstance(block, Table | Figure) for block in derivation.blocks):
-        sentences.append(phrase("summary.numerical"))
-    elif Status.TESTED not in statuses:
-        sentences.append(phrase("summary.nothing-tested"))
-    return [Section(phrase("summary.title"), (Paragraph(_joined("document.sentences", sentences)),))]
-
-
-def _joined(key: str, values: Sequence[V]) -> V | Phrase:
-    return values[0] if len(values) == 1 else phrase(key, first=_joined(key, values[:-1]), second=values[-1])
-
-
-def _condition(condition: Relation) -> Value:
-    if matrix := invertible(condition):
-        return phrase("summary.invertible", matrix=matrix)
-    if condition.sign in "≻⪰" and is_zero(condition.right):
-        return phrase("summary.definite" if condition.sign == "≻" else "summary.semidefinite", matrix=condition.left)
-    return condition

@@ -1,21 +1,20 @@
 """Derivations built by hand, so that the documents are tested apart from the rules that make real ones."""
 
 import shutil
-from functools import reduce
 
 import pytest
 
 from derive.derivation import Derivation
 from derive.kernel import judge
 from derive.reader import read_claim
-from derive.steps import Figure, Listing, Panel, Paragraph, Reference, Section, Series, Step, Table, phrase
+from derive.steps import Figure, Listing, Panel, Paragraph, Reference, Section, Series, Step, Table, joined, phrase
 
 HOSTILE = r"50% of a_b & #1 {x} ~^ \input{/nowhere} <script>alert(1)</script> $5 | *y* [z] `q` -- é ℃ R² β 🙂"
 
 
 def words(*values):
     """Says just these values, in any language."""
-    return reduce(lambda first, second: phrase("document.sentences", first=first, second=second), values)
+    return joined("document.sentences", values)
 
 
 def chain(formula, *reasons, label="", main=None):
@@ -25,7 +24,7 @@ def chain(formula, *reasons, label="", main=None):
         Step(
             "stated",
             relation,
-            words(reason),
+            phrase("reason.formula", formula=reason),
             judge(relation, claim.context),
             continues=place > 0,
             main=main is None or place in main,

@@ -10,7 +10,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from derive.errors import InputError
 from derive.reader import read_claim
 from derive.render.documents import text
-from derive.steps import Section
+from derive.steps import Section, phrase
 
 
 class Page(HTMLParser):
@@ -62,7 +62,15 @@ def test_the_summary_counts_only_what_was_proved(specimen, awkward):
     assert "provided that XᵀX is invertible" in said
     said = " ".join(repr(awkward).split())
     assert "Of the 17 steps, 16 were proved" in said
-    assert "they test the formulas and prove nothing" in said
+    assert "test the formulas on particular data, and are no proof" in said
+
+
+def test_arithmetic_is_not_counted_as_proved_for_all_values(specimen):
+    worked = Section(None, (replace(specimen.steps[0], reason=phrase("example.arithmetic")),))
+    said = " ".join(repr(specimen.followed_by(worked)).split())
+    assert "All 3 steps were proved" in said
+    assert "checked in exact fractions" in said
+    assert "for all values" not in " ".join(repr(replace(specimen, sections=(worked,))).split())
 
 
 def test_a_false_line_is_marked_for_readers_and_for_the_checker(awkward):
