@@ -10,7 +10,7 @@ from derive.rules.rule import replaced
 from derive.rules.strategies.derivatives import gradient_of, hessian_of
 from derive.rules.strategies.least_squares import least_squares
 from derive.rules.strategies.pivots import require
-from derive.rules.strategies.problem import declare, read, state
+from derive.rules.strategies.problem import declare, read, state, statements
 from derive.rules.strategies.updates import newton_minimum
 from derive.steps import phrase
 from derive.terms import Relation, Term
@@ -56,7 +56,7 @@ def _not_the_variance(proof: Proof, options: Options) -> Relation:
     variance = proof.abbreviate(proof.letter("V"), quotient(spread, points.upper))
     verdict = proof.refute(Relation(t.Call("det", matrix), "=", variance), phrase("topic.pitfalls.factor"))
     assert verdict.witness is not None
-    values = tuple(Relation(name, "=", algebra.tidied(value)) for name, value in verdict.witness.values)
+    values = statements([Relation(name, "=", value) for name, value in verdict.witness.values])
     proof.say("topic.pitfalls.witness", values=values, left=verdict.witness.left, right=verdict.witness.right)
     line = proof.chain(t.Call("det", matrix)).by(matrices.determinant)
     raw = line.term

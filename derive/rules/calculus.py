@@ -125,7 +125,8 @@ def _times(*factors: Term) -> Term:
         return t.neg(_times(first.arg, *rest))
     if not any(isinstance(factor, t.Neg) or t.number_in(factor) or isinstance(factor, t.Mul) for factor in rest):
         return t.mul(first, *rest)
-    return t.Mul((*(first.factors if isinstance(first, t.Mul) else (first,)), *rest))
+    is_plain = isinstance(first, t.Mul) and all(factor.shape == SCALAR for factor in first.parts)
+    return t.Mul((*(first.parts if is_plain else (first,)), *rest))
 
 
 @rule

@@ -132,5 +132,18 @@ def negated(term: Term) -> Term:
 
 
 def scaled(term: Term, factor: Term) -> Term:
-    """Term by term."""
-    return total([monomial(factor) * part for part in addends(term)], term.shape)
+    """Term by term, also where the terms share a bracket with a constant in front."""
+    front, bracket = in_front(term)
+    if not (isinstance(bracket, t.Add) and any(part.chain or _has_sum(part) for part in addends(bracket))):
+        front, bracket = Monomial(), term
+    return total([monomial(factor) * front * part for part in addends(bracket)], term.shape)
+
+
+def in_front(term: Term) -> tuple[Monomial, Term]:
+    """The number and single letters that a product starts with, such as 1/2n, and the rest of it."""
+    letters, rest = monomial(term).parted(lambda base: isinstance(base, Sym))
+    return replace(letters, coefficient=rest.coefficient), replace(rest, coefficient=rest.coefficient**0).term
+
+
+def _has_sum(part: Monomial) -> bool:
+    return any(isinstance(base, t.Sum) for base, _ in part.powers)

@@ -11,7 +11,7 @@ import sympy
 
 from derive import terms as t
 from derive.bridge import from_sympy, to_sympy
-from derive.rules.monomials import Monomial, addends, likeness, total
+from derive.rules.monomials import Monomial, addends, likeness, monomial, total
 from derive.rules.rule import innermost, outermost, replaced
 from derive.terms import SCALAR, Sym, Term
 
@@ -75,7 +75,17 @@ def factored(term: Term) -> Term:
     # A residual under a square is one quantity, and would never be put together again.
     squared = {part.base for part in term.walk() if isinstance(part, t.Pow) and isinstance(part.base, t.Add)}
     letters = _Letters(lambda part: _is_transcendental(part) or (part in squared and len(part.free) > 3))
-    return letters.from_sympy(sympy.factor(letters.to_sympy(term)))
+    return _unsigned(letters.from_sympy(sympy.factor(letters.to_sympy(term))))
+
+
+def _unsigned(term: Term) -> Term:
+    """−(x − 1)u is (1 − x)u."""
+    whole = monomial(term)
+    for base, exponent in whole.powers if whole.coefficient < 0 else ():
+        if exponent == 1 and isinstance(base, t.Add) and len(base.terms) == 2 and isinstance(base.terms[1], t.Neg):
+            turned = t.sub(base.terms[1].arg, base.terms[0])
+            return (-whole * monomial(base) ** -1 * monomial(turned)).term
+    return term
 
 
 def _is_transcendental(term: Term) -> bool:

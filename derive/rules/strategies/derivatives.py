@@ -7,9 +7,10 @@ from derive import terms as t
 from derive.errors import InputError
 from derive.rules import algebra
 from derive.rules.calculus import by, chain_rule, degree, derivative, known_derivative, working
+from derive.rules.equations import in_front, scaled
 from derive.rules.matrices import column, grid
 from derive.rules.moments import deviations
-from derive.rules.monomials import expanded, total
+from derive.rules.monomials import addends, expanded, total
 from derive.rules.proof import Chain, Proof
 from derive.rules.rule import size
 from derive.rules.simplification import simplify
@@ -65,6 +66,8 @@ def differentiated(line: Chain, body: Term, variable: Term, brief: bool = False)
         else:
             line.to(term, each.name, phrase("reason.constant", what=variable) if t.is_zero(term) else None)
     line.by(algebra.constant_out, algebra.tidy, algebra.collect)
+    if not isinstance(line.term, t.Add) and isinstance(spread := scaled(line.term, t.UNITY), t.Add):
+        line.to(min(line.term, algebra.common_factor(addends(spread), matrices=False), spread, key=size), "tidy")
     if isinstance(variable, t.Entry):
         line.by(deviations)
     return line.by(simplify).term if degree(body, list(variable.free)) > 2 else line.term
@@ -91,19 +94,19 @@ def _multiplied_out(proof: Proof, problem: Problem) -> Term:
     if len(problem.variables) > 1 or problem.variables[0].shape == SCALAR:
         return body
     opened = algebra.norm.rewrite(body, proof.context)
-    parts = expanded(opened)
-    form = total(parts)
-    if len(parts) > _MOST_EXPANDED or not any(isinstance(p, t.Add) for part in body.parts for p in part.walk()):
-        return body if not any(isinstance(part, t.Norm) for part in body.walk()) or len(parts) > 3 else opened
+    front, bracket = in_front(opened)
+    parts = expanded(bracket)
+    has_brackets = any(isinstance(inner, t.Add) for part in body.parts for inner in part.walk())
+    if len(parts) > _MOST_EXPANDED or not has_brackets:
+        return body
     proof.say("derivatives.expand")
     line = proof.chain(problem.head)
     if opened != body:
         line.to(opened, "norm", phrase("reason.frobenius") if parameters[0].shape.cols != t.ONE else None)
-    line.to(form, "expand")
+    line.to(t.mul(front.term, total(parts)), "expand")
     kind = "trace" if parameters[0].shape.cols != t.ONE else "number"
-    return line.to(
-        total(algebra.collected(parts, proof.context)), "collect", phrase(f"reason.own-transpose-{kind}")
-    ).term
+    joined = t.mul(front.term, total(algebra.collected(parts, proof.context)))
+    return line.to(joined, "collect", phrase(f"reason.own-transpose-{kind}")).term
 
 
 def jacobian_of(proof: Proof, problem: Problem) -> Term:

@@ -29,7 +29,7 @@ class NormalEquations:
     def divided(self) -> dict[Sym, Zero]:
         """Each derivative set to zero and freed of its factor."""
         self._begin()
-        found = {parameter: self._divided(parameter, is_last=True) for parameter in self.zeros}
+        found = {parameter: self._divided(parameter, numbered=True) for parameter in self.zeros}
         self._end()
         return found
 
@@ -41,11 +41,13 @@ class NormalEquations:
         equations = {}
         for parameter, row in rows.items():
             if not outer_sums(self.zeros[parameter]):
-                reason = phrase("reason.divide-and-move" if self.scale != t.UNITY else "reason.move", factor=self.scale)
-                combination = [(t.div(t.UNITY, self.scale), self._imposed(parameter))]
+                multiplier = tidied(t.div(t.UNITY, self.scale))
+                reason = phrase("reason.and-rearrange", first=_dividing(self.scale, multiplier))
+                reason = phrase("reason.move") if self.scale == t.UNITY else reason
+                combination = [(multiplier, self._imposed(parameter))]
                 equations[parameter] = solver.shown(row, combination, "rearrange", reason)
             else:
-                equations[parameter] = Equation(row, *self._divided(parameter, is_last=False))
+                equations[parameter] = Equation(row, *self._divided(parameter, numbered=False))
                 if len(rows) == 1 or (len(rows) == 2 and counted):
                     equations[parameter] = self._moved(equations[parameter])
         if pending := {parameter: each for parameter, each in equations.items() if not each.label}:
@@ -70,15 +72,13 @@ class NormalEquations:
         rate = self.problem.rate(parameter)
         return self.solver.proof.impose(Relation(rate, "=", t.zero(rate.shape)), phrase("reason.set-to-zero"))
 
-    def _divided(self, parameter: Sym, is_last: bool) -> Zero:
+    def _divided(self, parameter: Sym, numbered: bool) -> Zero:
         proof, zero, imposed = self.solver.proof, self.zeros[parameter], self._imposed(parameter)
         sign = -1 if addends(zero)[0].coefficient < 0 else 1
         factor = t.mul(t.num(sign), self.scale)
         divided = Relation(zero if sign > 0 else negated(zero), "=", t.zero(zero.shape))
-        label, multiplier = proof.label() if is_last else "", tidied(t.div(t.UNITY, factor))
-        proof.deduce(
-            divided, [(multiplier, imposed)], "divide", _dividing(factor, multiplier), label=label, main=is_last
-        )
+        label, multiplier = proof.label() if numbered else "", tidied(t.div(t.UNITY, factor))
+        proof.deduce(divided, [(multiplier, imposed)], "divide", _dividing(factor, multiplier), label=label)
         return divided, label, sign
 
     def _moved(self, equation: Equation) -> Equation:

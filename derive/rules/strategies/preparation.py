@@ -27,7 +27,7 @@ def prepared(line: Chain, variables: Sequence[Term]) -> Term:
     context = line.proof.context
     line.to(without_means(line.term, lambda mean: _is_fitted(mean, variables)), "mean-as-sum")
     line.to(with_vectors(line.term, lambda part: _runs_through(part, vectors)), "as-vectors")
-    line.by(multiply)
+    line.by(multiply).to(innermost(line.term, _without_modulus), "simplify")
     by_entries = with_sums(line.term, lambda part: _acts_on_entries(part, symbols))
     has_rows = any(isinstance(part, t.Entry) and part.shape != SCALAR for part in by_entries.walk())
     line.to(by_entries, "as-sums", phrase("reason.rows") if has_rows else None)
@@ -57,6 +57,14 @@ def _acts_on_entries(product: Term, symbols: Sequence[Sym]) -> bool:
         and not part.free.isdisjoint(symbols)
         for part in product.walk()
     )
+
+
+def _without_modulus(term: Term) -> Term | None:
+    """|u|² is u²."""
+    match term:
+        case t.Pow(t.Call("abs", arg) | t.Norm(arg), exponent) if arg.shape == SCALAR and t.number_in(exponent) == 2:
+            return t.Pow(arg, exponent)
+    return None
 
 
 def _mirrored(product: Term) -> Term | None:

@@ -103,12 +103,17 @@ def declare(proof: Proof, context: Context, terms: Sequence[Term]) -> None:
     defined = {definition.name for definition in context.definitions}
     shaped = [part for term in (*terms, *stated) for part in _shaped(term) if symbol_of(part).name not in defined]
     if shaped := list({symbol_of(part): part for part in shaped}.values()):
-        proof.say("setting.shapes", shapes=tuple(map(Membership, shaped)))
+        proof.say("setting.shapes", shapes=statements(list(map(Membership, shaped))))
     if context.facts:
-        proof.say("setting.facts", facts=tuple(map(in_words, context.facts)))
+        proof.say("setting.facts", facts=statements(list(map(in_words, context.facts))))
     proof.write(*[Premise("definition", definition) for definition in context.definitions])
     known = proof.context.defining(*context.definitions).assuming(*context.facts)
     proof.context = replace(known, functions=known.functions | context.functions)
+
+
+def statements(items: Sequence[Value]) -> Value:
+    """A list of statements. Korean joins two nouns with a particle, but two statements with a comma."""
+    return phrase("setting.both", first=items[0], second=items[1]) if len(items) == 2 else tuple(items)
 
 
 def in_words(fact: t.Relation) -> Value:

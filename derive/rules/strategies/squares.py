@@ -9,7 +9,7 @@ from derive.rules.calculus import degree
 from derive.rules.equations import opened
 from derive.rules.monomials import Monomial, expanded, monomial, product, summed
 from derive.rules.proof import Proof
-from derive.rules.strategies.problem import in_words
+from derive.rules.strategies.problem import in_words, statements
 from derive.terms import SCALAR, Relation, Sym, Term
 
 
@@ -117,7 +117,7 @@ def assume_weights(proof: Proof, loss: Quadratic) -> bool:
             return False
         wanted += [need for need in needs if need not in wanted]
     if wanted:
-        proof.say("setting.weights", facts=tuple(map(in_words, wanted)))
+        proof.say("setting.weights", facts=statements(list(map(in_words, wanted))))
         for need in wanted:
             proof.assume(need)
     return bool(loss.squares)

@@ -199,11 +199,12 @@ class _Step:
         if not formula.free or (is_plain and proof.knows(formula, ">" if formula.shape == SCALAR else "≻")):
             return []
         core = core_of(formula, proof)
+        is_short = is_plain and size(core) <= _SHORT_HESSIAN
         if self.flat:
             proof.say(self.flat, fact=invertible(slope))
         else:
-            proof.say("pivot.matrix", pivot=core if size(core) <= _SHORT_HESSIAN else slope)
-        if size(core) > _SHORT_HESSIAN and not self.flat:
+            proof.say("pivot.matrix", pivot=core if is_short else slope)
+        if not (is_short or self.flat):
             return [invertible(self.points.general(slope))]
         if core == t.UNITY:
             return []
