@@ -1,13 +1,14 @@
 """Counts the digits that floating-point methods keep on given data. Whether a formula is right is left to `verdict`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import isfinite, log10, nan
+from typing import Any
 
 import numpy as np
 
-from numeric.arrays import Floats
+from numeric.arrays import DataError, Floats, as_array
 from numeric.display import Displayed, Table
 from numeric.exact import ExactFit
 
@@ -21,7 +22,7 @@ _ALL_DIGITS = 15.0
 class Method:
     """What one method gave: its slopes and then its intercept, and the fewest correct digits among them.
 
-    A method that gave no finite answer has no coefficients and 0 digits, and `failure` says what happened.
+    A method that gave no finite answer has no coefficients and 0 digits. `failure` says what happened, where known.
     """
 
     name: str
@@ -91,16 +92,32 @@ def correct_digits(value: float, exact: Fraction | float, scale: float = 0.0) ->
     return _ALL_DIGITS if error <= size / 10**15 else -log10(error / size)
 
 
-def measure(name: str, solve: Callable[[], Sequence[float] | Floats], exact: ExactFit) -> Method:
-    """Run one method, and hold what it gives against the exact fit."""
+def measure(name: str, solve: Callable[[], Any], exact: ExactFit) -> Method:
+    """Run one method, and hold what it gives against the exact fit. A result that cannot be read raises."""
     try:
         with np.errstate(all="ignore"):
-            coefficients = tuple(map(float, solve()))
+            result = solve()
     except (ArithmeticError, ValueError) as error:
         return Method(name, None, 0.0, f"it raised {type(error).__name__} ({error})")
+    coefficients = _read(result, exact.names)
     if not all(map(isfinite, coefficients)):
         return Method(name, None, 0.0, "its result is not finite")
+    if len(coefficients) < len(exact.names):
+        return Method(name, None, 0.0, f"it gives only {len(coefficients)} of the {len(exact.names)} coefficients")
     return Method(name, coefficients, min(map(correct_digits, coefficients, exact.close, exact.scales)))
+
+
+def _read(result: Any, names: Sequence[str]) -> tuple[float, ...]:
+    parts = result if isinstance(result, tuple | list | Iterator) else [result]
+    order = "the slopes and then the intercept" if names[-1] == "intercept" else "the slopes"
+    wanted = f"the function must give {order}, {len(names)} in all"
+    try:
+        values = [value for part in parts for value in as_array(part, "its result", finite=False).ravel().tolist()]
+    except DataError as error:
+        raise DataError(f"{wanted}; {error}") from None
+    if len(values) > len(names):
+        raise DataError(f"{wanted}; it gives {len(values)} numbers")
+    return tuple(values)
 
 
 def numpy_methods(design: Floats, y: Floats, exact: ExactFit) -> tuple[Method, Method]:

@@ -1,3 +1,5 @@
+import statistics
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,6 +41,10 @@ MISTAKES = {
     "a constant": lambda x, y: (1.1, 0.5),
     "no intercept": lambda x, y: centred(x, y)[0],
     "not a number": lambda x, y: (np.nan, 0),
+    "takes zero for missing": lambda x, y: centred(x[y != 0], y[y != 0]),
+    "merges repeated points": lambda x, y: centred(*np.unique([x, y], axis=1)),
+    "trims outliers": lambda x, y: centred(x[keep := abs(y - y.mean()) < 4 * y.std()], y[keep]),
+    "caps its result": lambda x, y: np.clip(centred(x, y), -1e6, 1e6),
 }
 
 
@@ -60,7 +66,48 @@ def test_a_right_formula_is_never_blamed(fit, data):
 
 def test_a_mistake_that_only_this_data_shows():
     x, y = datasets.noisy_line()
-    assert "rounding can explain" in crosscheck(lambda x, y: centred(x, y.clip(-50, 50)), x, 10 * y).mistake
+    assert "rounding can explain" in crosscheck(lambda x, y: centred(x.clip(max=90), y), x, y).mistake
+    assert "not finite" in crosscheck(lambda x, y: centred(np.where(x > 90, np.nan, x), y), x, y).mistake
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda X, y: centred(X, y),
+        lambda y, x: centred(x, y),
+        lambda *, x, y: iter(centred(x, y)),
+        statistics.linear_regression,
+    ],
+)
+def test_functions_as_people_write_them(fit):
+    assert crosscheck(fit, *datasets.noisy_line()).diagnosis == "agrees"
+
+
+@pytest.mark.parametrize("result", [None, {"w": 1.1, "b": 0.5}, (1.1, 0.5, 0.9), (1.1, 0.5j), "1.1 0.5"])
+def test_a_result_that_cannot_be_read_is_not_a_wrong_formula(result):
+    with pytest.raises(DataError, match="must give the slopes and then the intercept, 2 in all"):
+        crosscheck(lambda x, y: result, *datasets.five_points())
+
+
+def test_the_likely_cause_is_named():
+    data = datasets.five_points()
+    assert "intercept first" in crosscheck(MISTAKES["swapped"], *data).mistake
+    assert "float32" in crosscheck(lambda x, y: centred(np.float32(x), np.float32(y)), *data).mistake
+
+
+def test_integers_that_overflow_lose_digits():
+    x = np.arange(100_000)
+    check = crosscheck(raw_sums, x, 3 * x + 1)
+    assert (check.ok, check.diagnosis) == (True, "lost digits on this data")
+    assert "it kept 0.0 as int64" in repr(check)
+    assert crosscheck(centred, x, 3 * x + 1).diagnosis == "agrees"
+
+
+def test_a_wide_table():
+    x = np.random.RandomState(0).normal(size=(150, 60))
+    assert crosscheck(explicit_inverse, x, x[:, 0] + x[:, 5] / 3).diagnosis == "agrees"
+    with pytest.raises(DataError, match="limit of a cross-check is 500"):
+        crosscheck(explicit_inverse, np.eye(501), np.ones(501))
 
 
 def test_a_mistake_that_needs_many_points():
