@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from os import PathLike
@@ -33,8 +34,11 @@ class Entered:
     header: tuple[str, ...] = ()
 
 
-def entered(data: object = None, values: Mapping[str, object] | None = None) -> Entered:
-    """`data` is text, a path, a list of points, or a mapping or data frame of columns."""
+def entered(data: object = None, values: Mapping[str, object] | None = None, wanted: Sequence[str] = ()) -> Entered:
+    """`data` is text, a path, a list of points, or a mapping or data frame of columns.
+
+    Of a file that has all the `wanted` columns, only those are read.
+    """
     if isinstance(data, Entered):
         found = data
     elif hasattr(data, "columns") and hasattr(data, "to_numpy"):
@@ -42,7 +46,7 @@ def entered(data: object = None, values: Mapping[str, object] | None = None) -> 
     elif isinstance(data, Mapping):
         found = Entered(named=_by_name(data))
     elif isinstance(data, PathLike) or (isinstance(data, str) and re.search(r"\.[A-Za-z]{2,4}\Z", data)):
-        found = _file(Path(data).expanduser())
+        found = _file(Path(data).expanduser(), wanted)
     elif isinstance(data, str):
         found = _text(data)
     else:
@@ -98,15 +102,19 @@ def _numbers(value: object, name: str) -> Exact:
     return exact(np.array(cells, dtype=object).reshape(array.shape))
 
 
-def _file(path: Path) -> Entered:
+def _file(path: Path, wanted: Sequence[str]) -> Entered:
     from derive.fitting.columns import read_columns
     from derive.fitting.decimals import plain_numbers
     from derive.fitting.sheets import open_sheets
 
     try:
-        columns = read_columns(open_sheets(path, "utf-8", None), None, (), lambda _: None)
+        sheets, columns = open_sheets(path, "utf-8", None), None
+        with suppress(InputError):
+            columns = read_columns(sheets, wanted[-1], wanted[:-1], lambda _: None) if wanted[1:] else None
+        columns = columns or read_columns(sheets, None, (), lambda _: None)
         return Entered(exact(plain_numbers(columns, None)).T, header=tuple(columns.names))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        # The advice after a semicolon names options that only `derive fit` has.
+        raise InputError(f"{path}: {re.sub(r'; [^;]* --.*', '', str(error))}") from None

@@ -86,6 +86,11 @@ class Inputs:
         return self.design is not None and all(each.shape != SCALAR for each in self.derivation.parameters)
 
     @property
+    def headings(self) -> list[str]:
+        """What the columns of a table would be called, if each symbol has one."""
+        return [] if self.design else [python_name(symbol.name) for symbol in self.columns]
+
+    @property
     def by_name(self) -> dict[str, Sym]:
         return {python_name(symbol.name): symbol for symbol in (*self.symbols, *self.indices)}
 

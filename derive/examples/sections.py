@@ -36,7 +36,7 @@ def accompanied(
     worked, tolerated = None, [] if strict else [Unsuited]
     if example is not None:
         with suppress(*tolerated):
-            worked = with_example(notes, entered(example) if strict else _own_share(derivation, entered(example)))
+            worked = with_example(notes, example if strict else _own_share(derivation, example))
     if worked is None and derivation.kind == "minimum" and derivation.model is not None:
         with suppress(NoSample):
             worked = with_example(notes)
@@ -55,8 +55,8 @@ def practised(derivation: Derivation, *, example: object = None, exercise: int |
 
 def with_example(derivation: Derivation, data: object = None, /, **values: object) -> Derivation:
     """Symbols that are given no value get small ones, which the example states."""
-    inputs, found = _inputs(derivation), entered(data, values)
-    given = inputs.assigned(found)
+    inputs = _inputs(derivation)
+    given = inputs.assigned(entered(data, values, inputs.headings))
     require_small(given)
     has_points = not given.keys().isdisjoint(inputs.columns)
     sample = completed(inputs, given) if has_points else usual_sample(inputs, given)
@@ -69,9 +69,11 @@ def with_exercise(derivation: Derivation, seed: int = 0) -> Derivation:
     return derivation.followed_by(*drawn_exercise(_inputs(derivation), seed))
 
 
-def _own_share(derivation: Derivation, data: Entered) -> Entered:
+def _own_share(derivation: Derivation, example: object) -> Entered:
     """Data for a whole course may name symbols, such as λ, that only some of its topics have."""
-    named = {name: value for name, value in data.named.items() if name in _inputs(derivation).by_name}
+    inputs = _inputs(derivation)
+    data = entered(example, wanted=inputs.headings)
+    named = {name: value for name, value in data.named.items() if name in inputs.by_name}
     if data.points is None and not named:
         raise Unsuited(f"{derivation.name} has none of these symbols")
     return replace(data, named=named)

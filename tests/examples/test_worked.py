@@ -75,7 +75,7 @@ def test_data_in_any_spelling(topic, data):
 
 def test_a_file_gives_its_columns_by_name_and_its_decimals_exactly(topic, tmp_path):
     path = tmp_path / "points.csv"
-    path.write_text("\ufeffY;id;X\n0,1;1;0\n0,3;2;1\n0,2;3;2\n", encoding="utf-8")
+    path.write_text("\ufeffY;who;X\n0,1;a;0\n0,3;b;1\n0,2;c;2\n", encoding="utf-8")
     assert answer(topic("line").example(path).sections[-1]) == [Fraction(1, 20), Fraction(3, 20)]
 
 
