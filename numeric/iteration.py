@@ -147,6 +147,7 @@ class _Descent:
     rate: float
     search: list[Floats] = field(default_factory=list)
     longest: float = 0.0
+    reach: Floats | float = 0.0
     next_search: int = 0
 
     def advance(self, iterates: list[Floats]) -> Floats | Ending:
@@ -154,7 +155,7 @@ class _Descent:
         step = -self.rate * self.gradient(x)
         if np.isnan(step).any():
             return Ending.LEFT_THE_DOMAIN
-        self.longest = max(self.longest, length(step))
+        self.longest, self.reach = max(self.longest, length(step)), np.maximum(self.reach, np.abs(x))
         halted = np.array_equal(x + step, x)
         if halted or (length(step) <= 1e-6 * max(length(x), self.longest) and len(iterates) >= self.next_search):
             self.search, self.next_search = self._search(x), 4 * len(iterates) + 200
@@ -166,6 +167,9 @@ class _Descent:
         """Whether nine digits of the limit are right, and of the way to it too, as far as rounding allows."""
         limit = self.search[-1]
         size, way = length(limit), length(start - limit)
+        # A large coordinate must not vouch for a small one that has hardly set out.
+        if (np.abs(x - limit) > 1e-6 * self.reach + 8 * EPSILON * size).any():
+            return False
         if size < _NEAR * self.longest:  # A limit at 0 has no digits.
             size = max(size, min(way, 1.0))
         return length(x - limit) <= _NEAR * (size if halted else min(size, max(way, 1e-4 * size)))
@@ -193,7 +197,7 @@ class _Run:
         with np.errstate(all="ignore"):
             ending = self._follow(advance, max_steps)
         # An escape often ends in an overflow or in a derivative that rounds to 0, which is only its symptom.
-        return Ending.DIVERGED if ending is not Ending.CONVERGED and self._is_escaping() else ending
+        return Ending.DIVERGED if ending is not Ending.CONVERGED and self._is_escaping(ending) else ending
 
     def _follow(self, advance: Callable[[list[Floats]], Floats | Ending], max_steps: int) -> Ending:
         seen = {self.iterates[0].tobytes(): 0}
@@ -217,11 +221,14 @@ class _Run:
             self.values.append(value)
         return x
 
-    def _is_escaping(self) -> bool:
+    def _is_escaping(self, ending: Ending) -> bool:
         sizes = [length(x) for x in self.iterates[-4:]]
         far = sizes[-1] > 1e6 * max(1.0, length(self.iterates[0]))
         steps = [length(b - a) for a, b in pairwise(self.iterates[-4:])]
-        return far and len(steps) == 3 and steps[0] < steps[1] < steps[2] and sizes[-1] == max(sizes)
+        if not (far and len(steps) == 3 and 0 < steps[0] < steps[1] < steps[2] and sizes[-1] == max(sizes)):
+            return False
+        # Steps that grow ever more slowly may be on their way to a distant root.
+        return ending is not Ending.OUT_OF_STEPS or steps[2] / steps[1] > 0.99 * steps[1] / steps[0]
 
     def trace(self, ending: Ending, classify: Callable[[], Stationary] | None = None) -> Trace:
         with np.errstate(all="ignore"):

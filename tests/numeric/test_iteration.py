@@ -264,3 +264,19 @@ def test_a_long_trace_shows_its_ends():
     lines = repr(newton_root(math.exp, math.exp, 0)).splitlines()
     assert len(lines) == 23
     assert lines[-2].split()[:2] == ["500", "-500"]
+
+
+def test_a_large_coordinate_does_not_vouch_for_a_small_one():
+    centre, curvature = np.array([1e10, 1]), np.array([1, 1e-9])
+    run = (lambda v: curvature @ (v - centre) ** 2, lambda v: 2 * curvature * (v - centre))
+    assert gradient_descent(*run, [0, 5], 0.25, max_steps=100).ending == "out of steps"
+
+
+def test_a_run_cut_short_on_its_way_to_a_distant_root_has_not_diverged():
+    run = (lambda x: np.log(x) - 50, lambda x: 1 / x, 1)
+    assert (newton_root(*run, max_steps=8).ending, newton_root(*run).ending) == ("out of steps", "converged")
+
+
+def test_arrays_that_do_not_fit_are_not_an_edge_of_the_domain():
+    with pytest.raises(DataError, match=r"the gradient cannot take a point of shape \(2,\)"):
+        gradient_descent(lambda v: v @ v, lambda v: v + np.ones(3), [1, 2], 0.1)
