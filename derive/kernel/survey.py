@@ -64,7 +64,7 @@ class Survey:
                     places.append((index, size))
                 case t.Sum(skip=Term() as skip, upper=Sym(name)):
                     places.append((skip, Dim.of(name)))
-        self.counts = list(self.dimensions | counts)
+        self.counts = [count for count in self.dimensions | counts if count.shape == SCALAR]
         self.indices: dict[Sym, Range] = {}
         for index, size in places:
             for symbol in _ordered(index.free & free):

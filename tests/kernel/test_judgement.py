@@ -244,6 +244,9 @@ def test_refutes_its_neighbour(given, left, equal, unequal):
     [
         ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
         ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
+        (SQUARE, r"A^{u^\top u} = A", "refuted"),
+        ([r"A \in \mathbb{R}^{900 \times 900}"], r"(A^\top)^\top = A", "proved"),
+        ([r"A \in \mathbb{R}^{900 \times 900}"], r"(A - A^\top)^{-1} (A - A^\top) = I", "unknown"),
         ([r"xy = 0", r"x + y = 1"], r"0 \cdot \sqrt{x} + y = 0", "refuted"),
         ([], r"\sum_{i=2}^n \log x_i = \log x_n + \sum_{i=2}^{n-1} \log x_i", "tested"),
         ([], r"\sum_{j \ne k} \frac{x_j - x_k}{x_j - x_k} + x_k = n - 1 + x_k", "proved"),
