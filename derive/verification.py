@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from derive.kernel import Status, Verdict, judge
 from derive.reader import Claim, Given, Reading, read_claim
-from derive.terms import Relation
+from derive.reader.problem import is_capital
+from derive.terms import SCALAR, Relation, Shape, Sym
 
 _WORST_FIRST = (Status.REFUTED, Status.UNKNOWN, Status.TESTED, Status.PROVED)
 
@@ -49,6 +50,13 @@ def _end_to_end(links: tuple[Relation, ...]) -> Relation | None:
     return Relation(links[0].left, "=", links[-1].right) if joined and {link.sign for link in links} == {"="} else None
 
 
+def shapes_in(verdict: Verdict) -> dict[Sym, Shape]:
+    """The shapes that a claim about matrices was read with, which the user may not have declared."""
+    symbols = sorted(verdict.claim.left.free | verdict.claim.right.free, key=lambda symbol: symbol.name)
+    about_matrices = any(symbol.shape != SCALAR and is_capital(symbol.name) for symbol in symbols)
+    return {symbol: symbol.shape for symbol in symbols if about_matrices}
+
+
 def verdict_data(verdict: Verdict) -> dict[str, object]:
     """A verdict for `--json`; formulas are LaTeX."""
     witness = verdict.witness and {
@@ -60,6 +68,7 @@ def verdict_data(verdict: Verdict) -> dict[str, object]:
     return {
         "status": verdict.status.value,
         "claim": verdict.claim.latex(),
+        "shapes": {symbol.latex(): str(shape) for symbol, shape in shapes_in(verdict).items()},
         "conditions": [condition.latex() for condition in verdict.conditions],
         "counterexample": witness,
         "reason": verdict.reason,

@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from derive.cli import application
+from derive.reader import Unreadable, read_claim
 from derive.verification import verify
 
 HERE = Path(__file__).parent
@@ -52,6 +53,26 @@ def test_sympy_claims_keep_their_assumptions():
 def test_the_exit_status_follows_the_verdict(claim, status, code):
     result = CliRunner().invoke(application(), ["verify", claim, "--json"])
     assert (json.loads(result.output)["status"], result.exit_code) == (status, code)
+
+
+def test_the_command_says_which_shapes_it_chose():
+    result = CliRunner().invoke(application(), ["verify", "X^T y = y^T X"])
+    assert result.output.splitlines() == ["proved: Xᵀy = yᵀX", "  where X is n×1, y is n×1"]
+
+
+@pytest.mark.parametrize(
+    "wrapped", ["(1 + #)", r"\frac{1}{1 + #}", r"\sin(#)", "2(x - #)^2", r"\frac{d}{dx}(x #)", "e^{#}"]
+)
+def test_the_deepest_formula_that_is_read_gets_a_verdict_that_prints(wrapped):
+    text = deepest = "x"
+    with pytest.raises(Unreadable, match="deep"):
+        for _ in range(100):
+            deepest, text = text, wrapped.replace("#", text)
+            read_claim(f"{text} = y")
+    verdict = verify(f"{deepest} = y")
+    assert verdict.status in ("refuted", "unknown")
+    assert repr(verdict).startswith(verdict.status)
+    assert verdict.claim.latex().endswith("= y")
 
 
 def test_the_command_refuses_bad_input_with_a_caret_and_loads_nothing_heavy():

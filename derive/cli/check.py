@@ -36,7 +36,7 @@ def command(
 
     report = check(paths, macros=macros or (), given=given or (), encoding=encoding)
     if as_json or output is Format.JSON:
-        print(json.dumps(report.data(), ensure_ascii=False, indent=2))
+        print(json.dumps(report.data(), indent=2))
     elif output is Format.GITHUB:
         print(report.annotations(strict=strict))
     else:

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-
 _EXIT = {"proved": 0, "tested": 0, "refuted": 1, "unknown": 3}
 
 
@@ -18,8 +17,12 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Give the verdict as JSON.")] = False,
 ) -> None:
     """Prove or refute a claim. Exit status: 0 proved or tested, 1 refuted, 3 unknown."""
-    from derive.verification import verdict_data, verify
+    from derive.verification import shapes_in, verdict_data, verify
 
     verdict = verify(claim, given or ())
-    print(json.dumps(verdict_data(verdict), ensure_ascii=False, indent=2) if as_json else verdict)
+    if as_json:
+        print(json.dumps(verdict_data(verdict), indent=2))
+    else:
+        shapes = ", ".join(f"{symbol} is {shape}" for symbol, shape in shapes_in(verdict).items())
+        print(verdict, *[f"where {shapes}"] if shapes else [], sep="\n  ")
     raise typer.Exit(_EXIT[verdict.status])

@@ -1,11 +1,14 @@
 """Finds and judges the equations of a document that somebody has already written.
 
-sources, macros, scanner     files to formulas
-chains, sides                formulas to relations
-knowledge, prose             what the document has said
-attempts                     a relation, put to the kernel in each setting
-mistakes, repairs, arithmetic      whether a false line is a mistake, and how to mend it
-document, findings           the role of each relation, and the result
+Read it in this order:
+
+    checking                                            which files
+    sources, visible, directives, macros, scanner       files to formulas
+    chains, sides, links                                formulas to relations
+    document, knowledge, prose                          the role of each relation, and what has been said so far
+    judging, settings, attempts                         a relation, put to the kernel in each setting and reading
+    mistakes, misfits, arithmetic, repairs, defence     whether a false line is a mistake, and how to mend it
+    findings                                            the result
 """
 
 from derive.notes.checking import check

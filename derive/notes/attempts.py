@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, product
 
 from derive.errors import InputError
@@ -46,17 +46,16 @@ class Attempt:
 
     @cached_property
     def quick(self) -> Verdict:
-        return _judged(self.claim, self.context, False)
+        return self._judged(search=False)
 
     @cached_property
     def thorough(self) -> Verdict:
-        return self.quick if self.quick.status is not Status.UNKNOWN else _judged(self.claim, self.context, True)
+        return self.quick if self.quick.status is not Status.UNKNOWN else self._judged(search=True)
 
-
-@lru_cache(maxsize=512)
-def _judged(claim: Relation, context: Context, search: bool) -> Verdict:
-    """Notes repeat their lines. Points that meet several equations are hard to find, and not worth a long search."""
-    return judge(claim, context, search=search, effort=0.04 if len(context.facts) > 1 else 0.25)
+    def _judged(self, search: bool) -> Verdict:
+        # Points that meet several equations are hard to find, and not worth a long search.
+        effort = 0.04 if len(self.context.facts) > 1 else 0.25
+        return judge(self.claim, self.context, search=search, effort=effort)
 
 
 class Attempts(Settings):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -84,10 +85,7 @@ def _is_main(path: Path) -> bool:
         return False
     with path.open("rb") as stream:
         opening = stream.read(20_000)
-    return (
-        rb"\documentclass" in opening
-        and b"{subfiles}" not in opening.partition(rb"\documentclass")[2].partition(b"\n")[0]
-    )
+    return bool(re.search(rb"\\documentclass(?!.*\{subfiles\})", opening))
 
 
 def _settings(path: Path, root: Path, encoding: str) -> list[File]:

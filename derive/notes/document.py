@@ -60,8 +60,13 @@ class _Document:
             elif passage:
                 order.append(passage)
         chains = [chain for chain in order if isinstance(chain, Chain) and chain.signs]
-        for side in (side for chain in chains for side in chain.sides):
-            self.known.notice(side.node)
+        for chain in chains:
+            # In min_w L(w) = Σ…, the sign defines L.
+            head = chain.sides[0].optimum
+            if head and not chain.sides[1].optimum and "arg" not in head[0] and defined_name(head[1].node):
+                chain.sides[0] = head[1]
+            for side in chain.sides:
+                self.known.notice(side.node)
         for chain in chains:
             name, explicit = self._defined_by(chain), _explicit_side(chain)
             if name and not chain.sides[explicit].problem:

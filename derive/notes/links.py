@@ -34,16 +34,19 @@ class Link:
     @staticmethod
     def of(chain: Chain, k: int, left_is_sound: bool) -> Link:
         sides, (sign, mark) = chain.sides, chain.signs[k]
+        left, right = sides[k : k + 2]
+        # Equal functions have the same minimum, but so have many that differ.
+        optima = left.optimum and right.optimum and left.optimum[0] == right.optimum[0]
         return Link(
-            sides[k],
+            left.optimum[1] if optima and left.optimum else left,
             sign,
-            sides[k + 1],
+            right.optimum[1] if optima and right.optimum else right,
             chain.formulas[k],
             mark.place(),
             first=k == 0,
             zeroed=chain.zeroed,
             differentiates=sides[0].is_derivative,
-            doubtful=k in chain.doubts,
+            doubtful=bool(optima) or k in chain.doubts,
             left_is_sound=left_is_sound,
         )
 

@@ -1,19 +1,20 @@
-"""Finds the formulas and the `derive:` comments of a TeX or Markdown document, in reading order.
+"""Finds the formulas and the declarations of a TeX or Markdown document, in reading order.
 
-Code, comments and prices are passed over. Included files are followed, but only inside the folder being checked.
+Prices are passed over. Included files are followed, but only inside the folder being checked.
 """
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from derive.errors import InputError, TooLarge
+from derive.errors import TooLarge
+from derive.notes.directives import Directives
 from derive.notes.macros import DEFINING, Macros
 from derive.notes.sources import Excerpt, File, Place, markdown_cells
+from derive.notes.visible import visible_markdown, visible_tex
 from derive.reader.syntax import MAX_LENGTH
 
 TEX = (".tex", ".sty")
@@ -22,28 +23,19 @@ MAX_INCLUDE_DEPTH = 20
 _NEARBY = 300
 _DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|aligned|split|dmath|IEEEeqnarray"
 _MATH = rf"(?P<dollars>\$\$?)|(?P<environment>\\begin\{{(?:{_DISPLAYS})\*?\}})|(?P<define>{DEFINING})"
-_TEX_HIDDEN = re.compile(
-    r"\\begin\{(?P<verbatim>verbatim\*?|Verbatim|lstlisting|minted|comment|pycode|alltt|tikzpicture)\}"
-    r"|\\(?:verb\*?|lstinline)(?P<mark>[^\w\s{\[]).{0,500}?(?P=mark)|\\(?:url|href)\{[^{}\n]*\}|(?P<iffalse>\\iffalse\b)"
-    r"|(?P<last>\\end\{document\})|(?P<escape>\\[\\%])|%(?P<comment>.*)"
-)
 _TEX = re.compile(
     rf"{_MATH}|(?P<bracket>\\[\[(])|\\(?P<loads>input|include|subfile|usepackage)"
     r"(?:\s*\{(?P<file>[^{}]+)\}| (?P<bare>[\w./-]+))"
     r"|(?P<command>\\[A-Za-z]+)|\\."
 )
-_MARKDOWN_HIDDEN = re.compile(
-    r"(?m)^[ \t>]*(?:[-*+] +|\d+\. +)?(?P<fence>```+|~~~+)(?P<info>[^`\n]*)$|(?P<remark><!--)"
-    r"|<(?P<tag>script|style|pre|code)\b|\$`[^`\n]+`\$|(?P<ticks>`{1,3})[^`\n](?:[^\n]{0,500}?)(?P=ticks)"
-)
 _MARKDOWN = re.compile(rf"{_MATH}|(?P<bracket>\\?\\[\[(])|\{{\{{<\s*(?P<loads>include)\s+(?P<file>\S+)\s*>\}}\}}|\\.")
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w#-]).*?\n(---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_DIRECTIVE = re.compile(r"(?is)[\s%]*derive\s*:\s*(\w*)\s*(.*?)\s*")
+_PARAGRAPH = re.compile(r"\n[ \t]*\n(#+ |[^\\\n=]{12,}$)", re.MULTILINE)
+_QUOTED = re.compile(r"\n[ \t]*>[ >]")
+_QUOTE_MARKS = re.compile(r"(?m)^[ \t]*(>[ \t]*)+")
 _INLINE_END = re.compile(r"(?:\\text\{[^{}]*\}|\\.|[^$\\\n]|\n(?![ \t]*\n))*+\$", re.DOTALL)
 _WORDS = re.compile(r"(?<![\\\w{])[a-z]{3,} +[a-z]{2,}|^[\d,.]+\s*(and|or|to|[가-힣])")
 _TEXT = re.compile(r"\\(text\w*|mbox)\s*\{[^{}]*\}")
 _ESCAPES = (
-    (re.compile(r"(?m)^[ \t]*(>[ \t]*)+(?<=[ \t>])"), ""),
     (re.compile(r"&amp;"), "&"),
     (re.compile(r"&lt;"), "<"),
     (re.compile(r"&gt;"), ">"),
@@ -91,9 +83,7 @@ class Scanner:
 
     def learn(self, file: File) -> None:
         """Takes the macros of a file, and nothing else."""
-        self.macros.learn(
-            _Page(self, file.whole(), tex=file.path.suffix in TEX).page.text if file.path.suffix in TEX else file.text
-        )
+        self.macros.learn(visible_tex(file.text).text if file.path.suffix in TEX else file.text)
 
     def included(self, page: Excerpt, found: re.Match[str]) -> Iterator[Formula | Given]:
         place, package = page.place(found.start()), found["loads"] == "usepackage"
@@ -121,97 +111,56 @@ class _Page:
 
     def __init__(self, scanner: Scanner, page: Excerpt, tex: bool) -> None:
         self.scanner, self.tex = scanner, tex
-        self.comments: list[tuple[int, int]] = []
-        self.page = replace(page, text=self._shown_tex(page.text) if tex else self._shown_markdown(page.text))
-        self.original = page
+        visible = (visible_tex if tex else visible_markdown)(page.text)
+        for settings in visible.settings:
+            scanner.macros.learn(settings)
+        self.page = replace(page, text=visible.text)
+        self.directives = Directives(page, visible.text, visible.comments)
         self.unclosed: set[str] = set()
-
-    def _shown_tex(self, text: str) -> str:
-        shown, at = [], 0
-        while found := _TEX_HIDDEN.search(text, at):
-            end = found.end()
-            if found["verbatim"] or found["iffalse"]:
-                end = _past(
-                    text, rf"\\end\{{{re.escape(found['verbatim'])}\}}" if found["verbatim"] else r"\\(fi|else)\b", end
-                )
-            elif found["last"]:
-                end = len(text)
-            elif found["comment"] is not None:
-                self.comments.append(found.span("comment"))
-            shown += [text[at : found.start()], found[0] if found["escape"] else _blank(text[found.start() : end])]
-            at = end
-        return "".join([*shown, text[at:]])
-
-    def _shown_markdown(self, text: str) -> str:
-        shown, at = [], 0
-        if front := _FRONT_MATTER.match(text):
-            self.scanner.macros.learn(front[0])
-            shown, at = [_blank(front[0])], front.end()
-        while found := _MARKDOWN_HIDDEN.search(text, at):
-            start, end = found.span()
-            if found["fence"]:
-                end = _past(text, rf"(?m)^[ \t>]*{found['fence']}+[ \t]*$", end)
-            elif found["tag"]:
-                end = (
-                    _past(text, f"</{found['tag']}>", end, otherwise=end)
-                    if f"</{found['tag']}>" in text[end : end + 50_000]
-                    else end
-                )
-            elif found["remark"]:
-                end = _past(text, "-->", end)
-                self.comments.append((found.end(), max(found.end(), end - 3)))
-            hidden = _blank(text[start:end])
-            if found["fence"] and found["info"].strip() in ("math", "{math}") and end - found.end() > 3:
-                inside = text[found.end() : end].rstrip("`~ \t")
-                hidden = "$$".rjust(len(found[0])) + re.sub(r"(?m)^:\w+:.*", lambda m: _blank(m[0]), inside)
-                hidden += "$$".ljust(end - start - len(hidden))
-            elif found[0].startswith("$`"):
-                hidden = found[0]
-            elif found["tag"] == "script" or (found["fence"] and "=" in found["info"][:3]):
-                self.scanner.macros.learn(text[start:end])
-            shown += [text[at:start], hidden]
-            at = end
-        return "".join([*shown, text[at:]])
+        """The closing marks that do not occur again."""
 
     def passages(self) -> Iterator[Formula | Given]:
-        directives = [(a, found) for a, b in self.comments if (found := _DIRECTIVE.fullmatch(self.original.text, a, b))]
-        for at, found in directives:
-            if found[1].lower() not in ("given", "ignore") or (found[1].lower() == "given" and not found[2]):
-                place = self.page.place(at)
-                raise InputError(f"{place.file}:{place.line}: expected 'derive: given DECLARATION' or 'derive: ignore'")
-        given = [found.span(2) for _, found in reversed(directives) if found[1].lower() == "given"]
-        ignores = _Ignores(self.page, [found.span() for _, found in directives if found[1].lower() == "ignore"])
         text, at, last = self.page.text, 0, 0
         while found := (_TEX if self.tex else _MARKDOWN).search(text, at):
             at, span = found.end(), self._math(found)
-            while given and given[-1][0] < (span[2] if span else at):
-                yield Given(self._clean(self.original.part(*given.pop())))
+            yield from self._given(span[2] if span else at)
             if found["define"]:
                 at = self.scanner.macros.define(text, found.start())
             elif found["loads"]:
                 yield from self.scanner.included(self.page, found)
             elif span:
-                start, stop, at = span
-                formula = Formula(
-                    self.page.part(start, stop),
-                    display=found[0] != "$" and found[0][-1] != "(",
-                    before=text[max(0, found.start() - _NEARBY) : found.start()],
-                    after=text[at : at + _NEARBY],
-                    gap=text[last : found.start()][-_NEARBY:],
-                    ignored=ignores.within(found.start(), at),
-                )
-                try:
-                    yield replace(formula, excerpt=self._clean(formula.excerpt))
-                except TooLarge as error:
-                    yield replace(formula, problem=str(error))
-                last = at
-        yield from (Given(self._clean(self.original.part(*span))) for span in reversed(given))
+                yield self._formula(found, span, text[last : found.start()])
+                at = last = span[2]
+        yield from self._given(len(text))
+
+    def _given(self, before: int) -> list[Given]:
+        return [Given(self._clean(excerpt)) for excerpt in self.directives.given_before(before)]
+
+    def _formula(self, opening: re.Match[str], span: tuple[int, int, int], gap: str) -> Formula:
+        text, (start, stop, end) = self.page.text, span
+        before = text[max(0, opening.start() - _NEARBY) : opening.start()]
+        # Jekyll's authors write $$x$$ inside a sentence too.
+        mentioned = opening[0] == "$$" and before.rpartition("\n")[2].strip() and "=" not in text[start:stop]
+        formula = Formula(
+            self.page.part(start, stop),
+            display=opening[0] != "$" and opening[0][-1] != "(" and not mentioned,
+            before=before,
+            after=text[end : end + _NEARBY],
+            gap=gap[-_NEARBY:],
+            ignored=self.directives.ignored(opening.start(), end),
+        )
+        try:
+            return replace(formula, excerpt=self._clean(formula.excerpt))
+        except TooLarge as error:
+            return replace(formula, problem=str(error))
 
     def _clean(self, formula: Excerpt) -> Excerpt:
+        """Without Markdown's marks and escapes, and with the macros expanded."""
         if len(formula.text) > MAX_LENGTH:
             raise TooLarge(f"the formula is longer than {MAX_LENGTH:,} characters")
-        if not self.tex and re.search(r"[>&`%<]|\\[_*\\]", formula.text):
-            for pattern, template in _ESCAPES[not re.search(r"\n[ \t]*>[ >]", formula.text) :]:
+        if not self.tex:
+            formula = formula.replacing(_QUOTE_MARKS, "") if _QUOTED.search(formula.text) else formula
+            for pattern, template in _ESCAPES:
                 formula = formula.replacing(pattern, template)
         return self.scanner.macros.expand(formula)
 
@@ -237,7 +186,7 @@ class _Page:
             self.unclosed.add(closing)
             return None
         # A stray $$ would otherwise turn all the prose after it into mathematics, and the mathematics into prose.
-        if found["dollars"] and re.search(r"\n[ \t]*\n(#+ |[^\\\n=]{12,}$)", text[start : end.start()], re.MULTILINE):
+        if found["dollars"] and _PARAGRAPH.search(text, start, end.start()):
             return None
         if "alignat" in opening and (columns := re.compile(r"\{\d+\}").match(text, start, end.start())):
             start = columns.end()
@@ -253,42 +202,3 @@ class _Page:
         if not self.tex and (price or ("\\" not in inside and _WORDS.search(inside))):
             return None
         return start, end.end() - 1, end.end()
-
-
-class _Ignores:
-    """`derive: ignore` after mathematics on its line covers that line; otherwise it covers what comes next."""
-
-    def __init__(self, page: Excerpt, comments: list[tuple[int, int]]) -> None:
-        self.page = page
-        self.lines: list[tuple[int, int, bool]] = []
-        text = page.text
-        for start, end in comments:
-            first = text.rfind("\n", 0, start) + 1
-            trailing = bool(text[first:start].strip(" \t>"))
-            following = re.compile(r"[^\n]*" if trailing else r"\s*[^\n]*").match(text, end)
-            assert following
-            self.lines.append((first if trailing else start, following.end(), trailing))
-        self.waiting = 0
-
-    def within(self, start: int, end: int) -> tuple[range, ...]:
-        text, offsets = self.page.text, self.page.offsets
-        spans = []
-        has_relation = re.search(r"=|\\approx|\\[lg]e|[<>]", text[start:end])
-        for k in range(max(0, self.waiting - 1), bisect_left(self.lines, (end,))):
-            first, last, trailing = self.lines[k]
-            if first > start and "=" in text[first : min(last, end)]:
-                spans.append((first, min(last, end)))
-            elif start < last or (k >= self.waiting and not trailing):
-                spans.append((start, end))
-            if has_relation:
-                self.waiting = k + 1
-        return tuple(range(offsets[first], offsets[last - 1] + 1) for first, last in spans)
-
-
-def _past(text: str, closing: str, at: int, otherwise: int | None = None) -> int:
-    found = re.compile(closing).search(text, at)
-    return found.end() if found else otherwise or len(text)
-
-
-def _blank(text: str) -> str:
-    return "\n".join(" " * len(line) for line in text.split("\n"))

@@ -21,6 +21,13 @@ _OTHERS = (
     ("derivative", Reading(sums="side", operators="side", slash="beside")),
     ("div", Reading(sums="index", slash="under")),
 )
+_BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_MINIMUM = (
+    r"(?:\\arg\s*(?:\\[,!]\s*)?)?\\(?:arg)?m(?:in|ax)(?![a-z])|\\(?:operatorname\*?|mathrm)\{(?:arg\W*)?m(?:in|ax)\}"
+)
+_OPTIMUM = re.compile(
+    rf"\s*(?:(?:{_MINIMUM})\s*(?:\\limits)?(?:_\s*(?:{_BRACED}|\\[a-z]+|[a-z]))?|\\underset\s*{_BRACED}\s*\{{\s*(?:{_MINIMUM})\s*\}})"
+)
 _RANDOM = re.compile(r"(\\mathrm\{)?([Vv]ar|[Cc]ov|[Cc]orr?|Pr|V|P|p|se|SE|[Bb]ias)\}?|\\mathcal\{[NO]\}|[NOo]")
 _MATRICES = frozenset((*"ABCDHIMPQUVWXZ", r"\Phi", r"\Sigma"))
 CONSTANTS = frozenset(("n", "m", "N", "I", r"\pi", *"ijkl"))
@@ -89,6 +96,12 @@ class Side:
     @cached_property
     def _first(self) -> Node | Unreadable:
         return _parsed(self.text, _FIRST)
+
+    @cached_property
+    def optimum(self) -> tuple[str, Side] | None:
+        """The min_w or argmin_w that it starts with, and what follows that."""
+        found = _OPTIMUM.match(self.excerpt.text)
+        return ("".join(found[0].split()), Side(self.excerpt.part(found.end()))) if found else None
 
     @property
     def place(self) -> Place:

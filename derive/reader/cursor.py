@@ -68,7 +68,7 @@ class Cursor:
         token = self.next
         if token.kind == "{":
             return self.enclosed("{", "}")
-        if token.kind == "number" and one_digit and len(token.text) > 1:
+        if token.kind == "number" and one_digit and len(token.text) > 1 and token.text[:2].isdigit():
             self.tokens[self.position] = token._replace(text=token.text[1:], at=token.at + 1)
             return [token._replace(text=token.text[0])]
         accents = []

@@ -20,19 +20,21 @@ def _read(node: Node) -> Node:
     if node.kind == "add":
         return _sum(node)
     if node.kind == "tuple":
-        cells = list(node.args)
-    elif node.kind == "matrix" and len(node.args) == 1:
-        cells = list(node.args[0].args)
-    elif node.kind == "matrix" and len({len(row.args) for row in node.args}) == 1:
-        columns = [_column([row.args[k] for row in node.args]) for k in range(len(node.args[0].args))]
-        found = [column for column in columns if column]
-        if len(found) < len(columns):
-            return node
-        return found[0] if len(found) == 1 else node.having(branch("row", node.at, *found))
-    else:
+        return _row(list(node.args)) or node
+    if node.kind != "matrix" or len({len(row.args) for row in node.args}) > 1:
         return node
+    rows = [found for row in node.args if (found := _row(list(row.args)))]
+    if len(rows) == len(node.args):
+        return rows[0] if len(rows) == 1 else node.having(*[branch("row", node.at, row) for row in rows])
+    columns = [found for cells in zip(*[row.args for row in node.args], strict=True) if (found := _column(list(cells)))]
+    if len(columns) == len(node.args[0].args):
+        return columns[0] if len(columns) == 1 else node.having(branch("row", node.at, *columns))
+    return node
+
+
+def _row(cells: list[Node]) -> Node | None:
     column = _column(cells)
-    return branch("transpose", node.at, column, text="⊤") if column else node
+    return branch("transpose", column.at, column, text="⊤") if column else None
 
 
 def _sum(node: Node) -> Node:

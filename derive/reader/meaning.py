@@ -12,7 +12,7 @@ from typing import Any, cast
 from derive import terms as t
 from derive.reader.letters import Letters
 from derive.reader.problem import Column, Dot
-from derive.reader.roles import Roles
+from derive.reader.roles import LOSSES, Roles
 from derive.reader.syntax import NONE, Node, Reading, Unreadable, items, spell, unbracketed
 from derive.reader.usage import has_matrix_signs
 
@@ -59,12 +59,13 @@ class Meaning(Letters):
 
     def _shows_its_variables(self, call: Node) -> bool:
         """Whether this is the E(w, b) of an E that was defined without them."""
+        roles, head = self.roles, call.args[0].spelled
+        if head not in roles.defined or head in roles.matrices:
+            return False
         names = {item.spelled for item in items(call.args[1])}
-        listed = call.args[1].kind == "tuple" and all(name and "hat" not in name for name in names)
-        return call.args[0].spelled in self.roles.defined and (
-            listed
-            or (names <= self.roles.variables and call.args[0].text[:1] in "EJLSQ\\" and "hat" not in call.args[0].text)
-        )
+        if call.args[1].kind == "tuple":
+            return all(name and "hat" not in name for name in names)
+        return head.startswith(LOSSES) and names <= roles.variables
 
     def _is_call(self, call: Node) -> bool:
         head = call.args[0]

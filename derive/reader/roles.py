@@ -21,6 +21,8 @@ from derive.reader.usage import (
 )
 from derive.terms import Context, Sym
 
+LOSSES = (r"\math", r"\ell", *"EJLSQ")
+"""How the name of a loss begins."""
 _USUAL_DATA = frozenset((*"xyzuvertXY", r"\hat{y}", r"\hat{Y}", r"\hat{e}", r"\varepsilon", r"\epsilon"))
 _USUAL_FUNCTIONS = frozenset((*"fgh", r"\phi", r"\varphi", r"\psi", r"\ell"))
 _USUAL_NUMBERS = frozenset((r"\lambda", r"\eta", r"\alpha"))
@@ -51,20 +53,19 @@ class Roles(Usage):
         """The letters of x_k and x_{k+1}, which are names and no data."""
         self.has_claims = any(subject.kind == "chain" for subject in subjects)
         self.whole = {
-            use.name.spelled for use in self.uses if not use.binder or use.under == "transpose"
-        } | self.axes.keys()
+            *self.axes,
+            *[use.name.spelled for use in self.uses if not use.binder or use.under == "transpose"],
+        }
         """The names that are not only seen entry by entry."""
         self.with_intercept = {use.name.text for use in self.uses if use.name.sub == "0"}
         unsquared = {use.name.spelled for use in self.uses if use.under != "square"} | self.named
         self.squares = {name[:-4] for name in self.defined if name.endswith("^{2}")} - unsquared
         """Names such as R that occur only squared, where the square is defined."""
-        self._settled: dict[tuple[str, str, str], Indexed | None] | None = None
         self._find_functions(given, set(values))
         self._find_indexed_data()
         self._find_bare_data()
         self.count = self._count_letter()
         self.euler = self._has_euler()
-        self._settled = {}
 
     def _find_functions(self, given: Sequence[Node], values: set[str]) -> None:
         values |= {use.name.spelled for use in self.uses if use.under not in ("call", "derivative", "maps")}
@@ -72,7 +73,7 @@ class Roles(Usage):
             left = line.args[0] if line.kind == "chain" and line.text[0] == "=" and not line.sub else line
             if left.kind == "call" and (head := head_of(left)) and head.spelled not in self.named:
                 name = head.spelled
-                if name not in values or left.args[1].kind == "tuple" or name.startswith((r"\math", *"EJLSQfgh")):
+                if name not in values or left.args[1].kind == "tuple" or name.startswith((*LOSSES, *"fgh")):
                     self.parameters[name] = tuple(item.spelled for item in items(left.args[1]))
                     self.defined.add(name)
         values |= {*self.matrices, *self.named, *self.sizes, *self.variables, *_USUAL_NUMBERS, "n", "I"}
@@ -107,16 +108,17 @@ class Roles(Usage):
                 if indexed and place.letter in self.indices:
                     self.data.setdefault(indexed.name, len(indexed.positions))
                     ranges.setdefault((indexed.name, axis), set()).update(self._limits(use, place))
+        self._find_zero_based(ranges)
+
+    def _find_zero_based(self, ranges: dict[tuple[str, int], set[tuple[Node, ...]]]) -> None:
         averaged = {use.name.text for use in self.uses if use.binder and use.binder.kind == "bar"}
         for (name, axis), limits in ranges.items():
             # In a claim, x₀ can be a further point. A function's argument, a vector and a mean need a first entry.
             is_whole = (name in self.whole or self.data[name] == 2) and len({upper for _, upper in limits}) == 1
-            renumbered = is_whole or not self.has_claims
-            if any(lower.text == "0" for lower, _ in limits) and (
-                renumbered or (name in averaged and [upper.kind for _, upper in limits] == ["add"])
-            ):
+            has_mean = name in averaged and [upper.kind for _, upper in limits] == ["add"]
+            if any(lower.text == "0" for lower, _ in limits) and (is_whole or has_mean or not self.has_claims):
                 self.zero_based.add((name, axis))
-        spellings = {use.name.spelled for use in scripted}
+        spellings = {use.name.spelled for use in self.uses}
         for name, length in self.lengths.items():
             if spell(name, "0") in spellings - self.named and spell(name, str(length)) not in spellings:
                 self.zero_based.add((name, 0))
@@ -137,17 +139,7 @@ class Roles(Usage):
 
     def indexed(self, name: Node) -> Indexed | None:
         """`name` as an entry of some data, or None if its scripts are part of its name."""
-        if not (name.sub or name.sup):
-            return None
-        if self._settled is None:
-            return self._indexed(name)
-        key = name.text, name.sub, name.sup
-        if key not in self._settled:
-            self._settled[key] = self._indexed(name)
-        return self._settled[key]
-
-    def _indexed(self, name: Node) -> Indexed | None:
-        if name.spelled in self.named or name.spelled in self.parameters:
+        if not (name.sub or name.sup) or name.spelled in self.named or name.spelled in self.parameters:
             return None
         if name.text in self.iterates or (name.text == "I" and "I" not in self.named):
             return None
@@ -239,27 +231,22 @@ class Roles(Usage):
 
     def _count_letter(self) -> str:
         """The letter for the number of data points: the limit of a sum over i, or the one that the formula uses."""
-        binders = [use.binder for use in self.uses if use.binder and use.binder.kind == "sum"]
-        over_data = [
-            use.binder for use in self.uses if use.binder and use.binder.kind == "sum" and self.indexed(use.name)
-        ]
-        limits = [(each.text, part.spelled) for each in over_data for part in each.args[2].walk()]
+        sums = [use.binder for use in self.uses if use.binder and use.binder.kind == "sum" and self.indexed(use.name)]
+        limits = [(each.text, part.spelled) for each in sums for part in each.args[2].walk()]
         by_i = [letter for index, letter in limits if index in ("i", "") and letter in ("n", "m", "N", "M")]
-        if by_i:
-            return (
-                "n"
-                if any(letter == "n" for _, letter in limits)
-                and 2 not in self.data.values()
-                and not self.whole & self.data.keys()
-                else by_i[0]
-            )
+        # Beside a sum over i to m, the n of a vector or a matrix is the number of features.
+        has_features = 2 in self.data.values() or self.whole & self.data.keys()
+        if by_i and (has_features or all(letter != "n" for _, letter in limits)):
+            return by_i[0]
+        if "n" in self.bound:
+            return next((letter for index, letter in limits if index == "n" and letter in self.sizes), "N")
         if "n" in self.plain or "n" in self.sizes:
             return "n"
         for letter in "NmM":
             uses = [use for use in self.uses if use.name.spelled == letter]
             taken = letter in self.variables or letter in self.defined or letter in self.data or self.axes.get(letter)
             slope = letter != "N" and any(use.binder and use.under != "divisor" for use in uses)
-            if (uses or letter in self.sizes) and not taken and not slope and (binders or self.data):
+            if (uses or letter in self.sizes) and not taken and not slope and (self.sums or self.data):
                 self.parameters.pop(letter, None)
                 return letter
         return "n"

@@ -65,6 +65,9 @@ def read(
     _limit_depth(problem.definitions)
     _refuse_hidden_indices(problem)
     trial = infer(problem)
+    for letter in roles.sizes:
+        if trial.shape(trial.shapes.get(Key(letter), SCALAR)) is not SCALAR:
+            raise InputError(f"{letter} is used both as a size and as a vector or a matrix")
     shaping = Shaping(trial, roles)
     context = Context(
         (*known.definitions, *map(shaping.definition, problem.definitions.values())),

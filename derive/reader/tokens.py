@@ -22,6 +22,7 @@ _SCRIPT_FOLLOWS = re.compile(r"\s*[_^']")
 _RANGE = re.compile(r"\s*(\\limits)?_\{\s*[a-z]\s*=")
 _DATA = re.compile(r"_\{?i|\\bar|\\overline|ᵢ|\u0304")
 _MATRICES = re.compile(r"\\sum|\\top|\^\{?(T|-1)|\\in\b|\\succ|'|\\math|\\bold")
+_DELTA_AS_PARTIAL = re.compile(r"frac\s*\{\s*\\delta\b[^=]{0,200}?\}\s*\{\s*\\delta\s*[\\{A-Za-z]")
 _CHANGE = re.compile(r"\s*([a-z](?![a-z])|\\(?:beta|theta)\b)")
 _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 _SEPARATOR = re.compile(r"[\s,]*(and|where|with|for|for all)[\s,]*")
@@ -89,6 +90,8 @@ class _Tokenizer:
                 self.operator(table.OPERATORS[text])
             elif text in ("Σ", r"\Sigma") and self.sigma_is_a_sum():
                 self.emit("∑")
+            elif text == r"\delta" and _DELTA_AS_PARTIAL.search(self.source):
+                self.emit("∂")
             elif text == r"\Delta" and (change := _CHANGE.match(self.source, self.at)):
                 self.at = change.end()
                 self.letter(rf"\Delta {change[1]}")

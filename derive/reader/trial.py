@@ -138,13 +138,8 @@ class Trial(Sizes):
         """An undeclared capital under a root or before > is a number."""
         shape = self.shape(shape)
         if is_unknown(shape.cols):
-            self.require(
-                shape,
-                SCALAR
-                if shape.rows.letters[:1] != () and shape.rows.letters[0] not in self.plural
-                else Shape(shape.rows, ONE),
-                *place,
-            )
+            shrinks = is_unknown(shape.rows) and shape.rows.letters[0] not in self.plural
+            self.require(shape, SCALAR if shrinks else Shape(shape.rows, ONE), *place)
         return self.shape(shape)
 
     def widely(self, term: t.Term, entries: bool = False) -> Shape:
