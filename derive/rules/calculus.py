@@ -62,6 +62,8 @@ def _linear(sign: Derivative) -> Term:
     body = sign.body
     if not _varies(body, sign):
         return t.zero(sign.shape)
+    if body == sign.variable and body.shape == SCALAR:
+        return t.UNITY
     match body:
         case t.Add(terms):
             return t.add(*[_linear(replace(sign, body=part)) for part in terms])
@@ -97,8 +99,6 @@ def own_slope(value: t.Apply, context: Context) -> Term | None:
 def _plain(sign: Derivative, context: Context) -> Term | None:
     """The derivative of a body that needs neither the chain rule nor the product rule."""
     body, variable = sign.body, sign.variable
-    if body == variable and body.shape == SCALAR:
-        return t.UNITY
     if body.shape != SCALAR or _is_squared_norm(body) or any(part.shape != SCALAR for part in body.parts):
         if isinstance(body, t.Mul) and body.shape == SCALAR and len(t.split_product(body.factors)[0]) > 1:
             return None

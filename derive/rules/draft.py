@@ -13,7 +13,7 @@ from derive.errors import InputError
 from derive.kernel import judge
 from derive.options import Options
 from derive.reader import Formula, read_claim, read_formula
-from derive.rules import calculus, matrices, moments
+from derive.rules import calculus
 from derive.rules.equations import row_of
 from derive.rules.proof import Proof
 from derive.rules.rule import RULES, Rule, outermost, reads_alike
@@ -32,8 +32,6 @@ _SIGNS: dict[str, t.Sign] = {
 }
 _LEADING_SIGN = re.compile(r"\s*&?\s*(<=|>=|[=<>≤≥]|\\[lg]eq?(?![A-Za-z]))")
 _ANY_SIGN = re.compile(r"[=<>≤≥]|\\[lg]eq?(?![A-Za-z])")
-_RULE_MODULES = (calculus, matrices, moments)
-"""Importing them is what fills `RULES`."""
 
 
 @dataclass(frozen=True, repr=False)

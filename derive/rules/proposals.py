@@ -72,9 +72,11 @@ def slope(function: t.Call | t.Pow | t.Div, inner: Term) -> Term:
 
 def factored(term: Term) -> Term:
     """Over one denominator, with the top and bottom in factors. What stands under a function is left as it is."""
-    # A residual under a square is one quantity, and would never be put together again.
+    # Multiplied out, a residual, or a bracket under a root, would never be put together again.
+    rooted = {inner for part in term.walk() if isinstance(part, t.Call) for inner in list(part.arg.walk())[1:]}
     squared = {part.base for part in term.walk() if isinstance(part, t.Pow) and isinstance(part.base, t.Add)}
-    letters = _Letters(lambda part: _is_transcendental(part) or (part in squared and len(part.free) > 3))
+    whole = {bracket for bracket in squared if len(bracket.free) > 3 or bracket in rooted}
+    letters = _Letters(lambda part: _is_transcendental(part) or part in whole)
     return _unsigned(letters.from_sympy(sympy.factor(letters.to_sympy(term))))
 
 

@@ -15,9 +15,10 @@ from derive.options import Options
 from derive.reader import Formula
 from derive.rules.calculus import degree
 from derive.rules.equations import NotLinear
+from derive.rules.matrices import column
 from derive.rules.proof import Proof
 from derive.rules.strategies import updates
-from derive.rules.strategies.derivatives import gradient_of, hessian_of, jacobian_of
+from derive.rules.strategies.derivatives import collected_for_display, gradient_of, hessian_of, jacobian_of
 from derive.rules.strategies.least_squares import least_squares
 from derive.rules.strategies.problem import Problem, read, state
 from derive.steps import phrase
@@ -75,10 +76,11 @@ def hessian(formula: object, wrt: object = (), given: object = (), **options: An
     2 XᵀX
     """
     proof, problem = _begin("hessian", read(formula, wrt, given), options, "f")
-    matrix = hessian_of(proof, problem, gradient_of(proof, problem))
+    rates = gradient_of(proof, problem)
+    matrix = hessian_of(proof, problem, rates)
     if len(problem.variables) > 1:
         proof.say("derivatives.hessian")
-        proof.abbreviate(proof.letter("H"), matrix)
+        proof.abbreviate(proof.letter("H"), collected_for_display(problem, column(rates), matrix)[1])
     proof.record(kind="hessian", results=(("hessian", matrix),))
     return proof.finish()
 

@@ -117,3 +117,11 @@ def test_updates():
 def test_newton_says_when_it_has_no_step(formula, wrt, minimize, message):
     with pytest.raises(InputError, match=message):
         newton_update(formula, wrt, minimize=minimize)
+
+
+@pytest.mark.parametrize(
+    ("formula", "conditions"),
+    [("x^4", 1), (r"\sum_i \log(1 + e^{x_i^\top w})", 1), (r"x^2 + e^x", 0)],
+)
+def test_newton_asks_for_an_invertible_hessian_unless_it_is_certain(formula, conditions):
+    assert len(newton_update(formula, "w" if "w" in formula else "x", minimize=True).conditions) == conditions

@@ -66,6 +66,12 @@ LOSSES = [
     ),
     (r"\sum_{t=2}^n (y_t - a y_{t-1})^2", "a", (), lambda a: ss(y[1:] - a * y[:-1])),
     (r"\sum_i |y_i - w x_i|^2", "w", (), lambda w: ss(y - w * x)),
+    (
+        r"\sum_i v_i (y_i - X_i^\top w - b)^2 + \lambda w^\top w",
+        "w,b",
+        ["v_i > 0", POSITIVE],
+        lambda w, b: v @ (y - X @ w - b) ** 2 + lam * ss(w),
+    ),
     (r"\sum_i r_i^2", "w,b", ["r_i := y_i - w x_i - b"], lambda w, b: ss(y - w * x - b)),
     (r"\sum_i (y_i^2 - 2 w x_i y_i + w^2 x_i^2)", "w", (), lambda w: ss(y - w * x)),
     (r"\sum_i (y_i - X_i^\top w - b)^2", "w,b", r"X_i \in \mathbb{R}^p", lambda w, b: ss(y - X @ w - b)),

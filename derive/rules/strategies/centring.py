@@ -173,6 +173,9 @@ class Centring:
         if len(unknowns) > 1 or unknowns[0].shape != SCALAR:
             rows = solver.named(rows)
             proof.say("centre.reduced", unknowns=tuple(unknowns))
+            if len(unknowns) == 1:
+                share = equations[unknowns[0]].row.coefficient(self.intercept)
+                solver.reduced[unknowns[0]] = [(t.UNITY, rows[unknowns[0]].equation), (share, intercept)]
             return {unknown: solver.shown(row, put_in[unknown], "eliminate", reason) for unknown, row in rows.items()}
         ((unknown, equation),) = equations.items()
         sign = t.num(equation.sign)

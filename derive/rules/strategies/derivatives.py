@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive import terms as t
 from derive.errors import InputError
 from derive.rules import algebra
-from derive.rules.calculus import by, chain_rule, degree, derivative, known_derivative, working
+from derive.rules.calculus import by, chain_rule, degree, derivative, known_derivative, term_by_term, working
 from derive.rules.equations import in_front, scaled
 from derive.rules.matrices import column, grid
 from derive.rules.moments import deviations
@@ -23,6 +23,7 @@ _WIDEST_LINE = 70
 _MOST_IN_FULL = 2
 """With more variables than this, the first derivative is worked and the others follow in one line each."""
 _MOST_EXPANDED = 9
+_WIDEST_MATRIX = 30
 
 
 def gradient_of(proof: Proof, problem: Problem, expand: bool = True) -> list[Term]:
@@ -60,9 +61,9 @@ def differentiated(line: Chain, body: Term, variable: Term, brief: bool = False)
             if size(term) <= _WIDEST_LINE and not (lines[at][0] is known_derivative and _is_obvious(term)):
                 line.to(term, each.name)
             before = term
-        elif each is known_derivative:
+        elif each is known_derivative or (each is term_by_term and not t.is_zero(term)):
             has_matrices = any(isinstance(part, t.Norm | t.Transpose) for part in body.walk())
-            line.to(algebra.tidied(term), each.name, _matrix_reason(before) if has_matrices else None)
+            line.to(algebra.tidied(term), known_derivative.name, _matrix_reason(before) if has_matrices else None)
         else:
             line.to(term, each.name, phrase("reason.constant", what=variable) if t.is_zero(term) else None)
     line.by(algebra.constant_out, algebra.tidy, algebra.collect)
@@ -74,10 +75,9 @@ def differentiated(line: Chain, body: Term, variable: Term, brief: bool = False)
 
 
 def _is_obvious(term: Term) -> bool:
-    """Whether a line has nothing to show but one plain derivative, or would spell out ∂x/∂x."""
+    """Whether a line has nothing to show but one plain derivative."""
     signs = [part for part in term.walk() if isinstance(part, t.Derivative)]
-    is_bare = any(sign.body == sign.variable for sign in signs)
-    return is_bare or (len(signs) == 1 and not any(isinstance(part, t.Sum) for part in term.walk()))
+    return len(signs) == 1 and not any(isinstance(part, t.Sum) for part in term.walk())
 
 
 def _matrix_reason(before: Term) -> Phrase:
@@ -134,16 +134,36 @@ def hessian_of(proof: Proof, problem: Problem, gradient: Sequence[Term]) -> Term
         for k in range(j, len(variables)):
             # A vector's derivative by a number has no rule, so the number goes first.
             first, second = (k, j) if variables[k].shape == SCALAR != variables[j].shape else (j, k)
-            sign = problem.rate(variables[first])
-            style = sign.style if variables[second].shape == SCALAR else "nabla"
-            line = proof.chain(t.Derivative(sign, variables[second], style))
+            sign = _second(problem, second, first)
+            assert isinstance(sign, t.Derivative)
+            line = proof.chain(sign)
             if len(variables) > _MOST_IN_FULL or size(gradient[first]) > _WIDEST_LINE / 2:
                 line.to(derivative(gradient[first], variables[second], proof.context), "differentiate")
             else:
-                line.to(t.Derivative(gradient[first], variables[second], style), "substitute", phrase("reason.first"))
+                line.to(replace(sign, body=gradient[first]), "substitute", phrase("reason.first"))
                 differentiated(line, gradient[first], variables[second])
             cells[first, second] = algebra.tidied(t.transpose(line.term))
             cells[second, first] = line.term
     hessian = grid([[cells[j, k] for k in range(len(variables))] for j in range(len(variables))])
     proof.record(hessian=hessian)
     return hessian
+
+
+def collected_for_display(problem: Problem, gradient: Term, hessian: Term) -> tuple[Term, Term]:
+    """The gradient and the Hessian or, where the Hessian is too wide for a page, the names of their entries."""
+    signs = [problem.rate(variable) for variable in problem.variables]
+    widths = [sum(map(size, row)) for row in (hessian.rows if isinstance(hessian, t.Matrix) else [[hessian]])]
+    if max(widths) <= _WIDEST_MATRIX:
+        return gradient, hessian
+    count = range(len(signs))
+    cells = [[_second(problem, j, k) for k in count] for j in count]
+    return column(signs), grid(cells)
+
+
+def _second(problem: Problem, row: int, col: int) -> Term:
+    """One entry or block of the Hessian, by its name. A vector has no derivative by a number, so that is mirrored."""
+    one, other = problem.variables[row], problem.variables[col]
+    if one.shape == SCALAR != other.shape:
+        return t.Transpose(_second(problem, col, row))
+    sign = problem.rate(other)
+    return t.Derivative(sign, one, sign.style if one.shape == SCALAR else "nabla")

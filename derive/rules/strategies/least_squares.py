@@ -62,7 +62,7 @@ def least_squares(proof: Proof, problem: Problem, route: Route = "matrix") -> di
         raise no_minimum(problem, rows, proof.context, definite, isinstance(failure, Indefinite)) from None
     solved, comparison = proof.context, Comparison(proof, problem, scale, solver.values)
     if definite:
-        comparison.by_squares(loss, declared)
+        comparison.by_squares(loss, declared, solver.reduced)
     else:
         comparison.by_completing(solver.squares, solved)
     proof.record(kind="minimum", results=tuple((parameter, solver.values[parameter]) for parameter in parameters))

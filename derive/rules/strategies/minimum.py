@@ -11,7 +11,7 @@ from derive.rules.calculus import derivative
 from derive.rules.equations import negated, scaled
 from derive.rules.moments import style_of, takes_bar
 from derive.rules.monomials import addends, product, quotient
-from derive.rules.proof import Chain, Proof
+from derive.rules.proof import Chain, Combination, Proof
 from derive.rules.rule import replaced, size
 from derive.rules.strategies.problem import Problem
 from derive.rules.strategies.squares import Quadratic, Square, change_of
@@ -51,7 +51,7 @@ class Comparison:
         self.lowest = problem.at(*self.best.values())
         self.residuals: dict[Term, Term] = {}
 
-    def by_squares(self, loss: Quadratic, declared: Context) -> None:
+    def by_squares(self, loss: Quadratic, declared: Context, reduced: Mapping[Sym, Combination]) -> None:
         """For a loss that is a sum of squares as it stands. `declared` is what was known before solving."""
         proof, solved = self.proof, len(self.proof.context.definitions)
         shifted, crosses, gains = [], [], []
@@ -65,7 +65,7 @@ class Comparison:
             gains.append(square.of(change))
         changes = [change_of(part, self.steps) for part in loss.linear]
         crosses += [t.neg(change) if falls else change for change, falls in changes]
-        stationary = self._stationary()
+        stationary = self._stationary(reduced)
         if not self.is_named:
             proof.say("minimum.complete")
             self._conclude(proof.chain(self.problem.head), gains, {}, "complete-squares", None)
@@ -88,7 +88,7 @@ class Comparison:
                 gains.append(t.mul(product(half, square.weight), t.power(form, 2)))
             else:
                 gains.append(tidied(t.mul(half, inner_product(form, t.mul(square.weight, form)))))
-        stationary = self._stationary()
+        stationary = self._stationary({})
         self.proof.say("minimum.complete")
         with self._any_point(declared):
             line = self.proof.chain(self.problem.head)
@@ -101,7 +101,7 @@ class Comparison:
         yield
         self.proof.context = whole
 
-    def _stationary(self) -> dict[Sym, tuple[Term, Relation]]:
+    def _stationary(self, reduced: Mapping[Sym, Combination]) -> dict[Sym, tuple[Term, Relation]]:
         """Proves that each derivative is zero at the solution. Returns those equations, each with its factor."""
         if not self.is_named:
             return {}
@@ -114,8 +114,30 @@ class Comparison:
             if addends(zero)[0].coefficient < 0:
                 zero, factor = negated(zero), t.neg(factor)
             equation = Relation(zero, "=", t.zero(zero.shape))
-            found[parameter] = factor, self.proof.show(equation, "solution")
+            if parameter in reduced:
+                self._through(equation, reduced[parameter], t.num(1 if factor == self.scale else -1))
+            else:
+                # The intercept's equation holds whatever the other parameters are.
+                with self.proof.sealing(*[name.name for each in reduced if isinstance(name := self.best[each], Sym)]):
+                    self.proof.show(equation, "solution")
+            found[parameter] = factor, equation
         return found
+
+    def _through(self, equation: Relation, combination: Combination, sign: Term) -> None:
+        """By way of the centred equation: the kernel cannot see through the inverse of a weighted sum of matrices."""
+        at_best = [
+            (
+                t.mul(sign, multiplier),
+                Relation(t.substitute(each.left, self.best), "=", t.substitute(each.right, self.best)),
+            )
+            for multiplier, each in combination
+        ]
+        centred = at_best[0][1]
+        names = {name.name for name in self.best.values() if isinstance(name, Sym)}
+        with self.proof.sealing(*{symbol.name for symbol in centred.left.free | centred.right.free} - names):
+            self.proof.show(centred, "solution")
+        with self.proof.sealing(*names):
+            self.proof.deduce(equation, at_best, "definition")
 
     def _conclude(
         self, line: Chain, gains: list[Term], zeros: dict[Sym, tuple[Term, Relation]], rule: str, why: Phrase | None

@@ -44,7 +44,8 @@ class Solver:
     """`definite` says that no pivot can be negative, and `dependent` says in words when the equations are singular.
 
     `tags` are the subscripts for the names of entries, with that of the right side under None.
-    `values`, `squares` and the `names` of entries fill up as it solves.
+    `values`, `squares` and the `names` of entries fill up as it solves. `reduced` writes a vector's
+    normal equation as a combination of its centred one, which comes first, and the intercept's value.
     """
 
     proof: Proof
@@ -54,6 +55,7 @@ class Solver:
     values: dict[Sym, Term] = field(default_factory=dict)
     squares: list[Completed] = field(default_factory=list)
     names: set[Sym] = field(default_factory=set)
+    reduced: dict[Sym, Combination] = field(default_factory=dict)
 
     def shown(self, row: Row, combination: Combination, rule: str, reason: Phrase | None = None) -> Equation:
         label = self.proof.label()

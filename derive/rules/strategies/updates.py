@@ -7,13 +7,12 @@ from derive import terms as t
 from derive.derivation import Kind
 from derive.errors import InputError
 from derive.rules import algebra, matrices
-from derive.rules.calculus import by
 from derive.rules.matrices import column
 from derive.rules.monomials import addends, product
 from derive.rules.proof import Chain, Proof
 from derive.rules.rule import size
 from derive.rules.simplification import simplify
-from derive.rules.strategies.derivatives import stacked
+from derive.rules.strategies.derivatives import collected_for_display, stacked
 from derive.rules.strategies.pivots import core_of, invertible, is_singular
 from derive.rules.strategies.problem import Problem
 from derive.rules.strategies.solving import reciprocal
@@ -105,10 +104,7 @@ def newton_minimum(
         formulas: dict[Term, Term] = {first: rates, replace(first, primes=2, result=hessian.shape): hessian}
     else:
         proof.say("newton.collect" if len(gradient) > 1 else "newton.name")
-        signs = [problem.rate(variable) for variable in problem.variables]
-        shown = (rates, hessian)
-        if size(hessian) > _WIDEST_UPDATE / 2 and len({sign.shape == SCALAR for sign in signs}) == 1:
-            shown = column(signs), matrices.grid([[by(sign, each) for sign in signs] for each in problem.variables])
+        shown = collected_for_display(problem, rates, hessian)
         names = [proof.abbreviate(proof.letter(letter), term) for letter, term in zip("gH", shown, strict=True)]
         formulas = dict(zip(names, (rates, hessian), strict=True))
     step = _Step(proof, points, *points.stacked(proof), formulas, "newton.straight" if single else "")
@@ -194,11 +190,12 @@ class _Step:
         if is_singular(formula, proof.context):
             what = "zero" if slope.shape == SCALAR else "singular"
             raise NoStep(f"Newton's method has no step here: {self.points.general(slope)} is {what} at every point")
-        proof.context = proof.context.assuming(invertible(slope))
         is_plain = not isinstance(formula, t.Matrix)
-        if not formula.free or (is_plain and proof.knows(formula, ">" if formula.shape == SCALAR else "≻")):
-            return []
+        is_sure = not formula.free or (is_plain and proof.knows(formula, ">" if formula.shape == SCALAR else "≻"))
         core = core_of(formula, proof)
+        proof.context = proof.context.assuming(invertible(slope))
+        if is_sure:
+            return []
         is_short = is_plain and size(core) <= _SHORT_HESSIAN
         if self.flat:
             proof.say(self.flat, fact=invertible(slope))
