@@ -15,19 +15,30 @@ from numeric import LinearRegression
 def measure() -> Iterator[Row]:
     random = np.random.default_rng(0)
 
-    def regression(task, x, noise=1.0, goal=2.0):
-        y = x @ random.normal(size=x.shape[1]) + 1 + noise * random.normal(size=len(x))
-        ours, theirs = (best(partial(model().fit, x, y)) for model in (LinearRegression, linear_model.LinearRegression))
+    def regression(task, x, y=None, weights=None, goal=2.0):
+        if y is None:
+            y = x @ random.normal(size=x.shape[1]) + 1 + random.normal(size=len(x))
+        models = (LinearRegression, linear_model.LinearRegression)
+        ours, theirs = (
+            best(partial(model().fit, x, y, weights), repeats=3 if x.size > 10**5 else 50) for model in models
+        )
         return Row(f"LinearRegression.fit, {len(x):,} × {x.shape[1]}{task}", ours, "scikit-learn", theirs, goal)
 
     yield regression("", random.normal(size=(100, 3)))
-    yield regression("", random.normal(size=(1_000_000, 3)))
+    yield regression("", random.normal(size=(1_000_000, 1)))
+    x = random.normal(size=(1_000_000, 3))
+    yield regression("", x)
+    yield regression(", y unrelated to x", x, random.normal(size=len(x)))
+    x = random.normal(size=(600, 200))
+    yield regression(", no noise and zero slopes", x, x[:, 0] - x[:, 1] / 3)
     yield regression("", random.normal(size=(10_000, 300)))
     x = random.normal(size=(200_000, 50))
     yield regression("", x, goal=3.0)
     yield regression(", offset by 10⁶", x + 1e6)
+    yield regression(", weighted", x, weights=random.uniform(size=len(x)))
+    yield regression(", no noise and zero slopes", x, x[:, 0] - x[:, 1] / 3)
     x[:, 1] = x[:, 0] + 1e-8 * x[:, 1]
-    yield regression(", nearly dependent (exact route)", x)
+    yield regression(", nearly dependent", x)
 
     with tempfile.TemporaryDirectory() as folder:
         for rows, goal in ((100, None), (100_000, None), (1_000_000, 10.0)):

@@ -19,6 +19,7 @@ MAX_COLUMNS = 2000
 # An error of 2⁻¹¹⁴⁰ is 66 bits below the least float64, so even a coefficient of exactly 0 is rounded rightly.
 _UNSEEN_BITS = 1140
 _NOISE_BITS = 128
+_NAMED = 20
 
 
 class ExactFit:
@@ -204,7 +205,10 @@ def _dependence(involved: Sequence[int], names: Sequence[str], intercept: bool, 
     if len(columns) == 1:
         subject = "x" if columns == ["x"] else f"values of {columns[0]}"
         return DataError(f"all {subject} are {'equal' if intercept else 'zero'}{how}, so the slope is not determined")
-    *others, last = columns + ["the intercept"] * (len(involved) - len(columns))
+    ones = ["the intercept"] * (len(involved) - len(columns))
+    if len(columns) > _NAMED + 1:
+        columns[_NAMED:] = [f"{len(columns) - _NAMED} more"]
+    *others, last = columns + ones
     return DataError(
         f"the columns {', '.join(others)} and {last} are linearly dependent{how}, "
         "so their coefficients are not determined; leave one of them out"

@@ -37,7 +37,7 @@ class Gram:
 
     def _in(self, units: Sequence[Fraction]) -> Integers:
         factors = as_integers([own / unit for own, unit in zip(self.units, units, strict=True)])
-        return self.sums * np.outer(factors, factors)
+        return np.asarray(self.sums * factors * factors[:, None])
 
 
 def gram_of_floats(parts: Sequence[Floats], weights: Floats | None = None) -> Gram:

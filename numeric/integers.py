@@ -19,11 +19,13 @@ Solution: TypeAlias = tuple[Integers, int]
 """Numerators, and their common denominator."""
 
 MAX_FRACTION_BITS = 60_000
-MAX_CONDITION_DIGITS = 300
+MAX_SYSTEM_BITS = 1_000_000
+MAX_WORK = 2 * 10**11
 
 _QUICK_FRACTION_BITS = 4_000
 _WEAK_BITS = 30
 _STEP_BITS = 60
+_ROUNDS = 20
 # Modulo this arbitrary prime, a matrix that is not singular seems so with a chance of 10⁻¹⁸.
 _PRIME = 3_141_592_653_589_793_239
 
@@ -65,6 +67,11 @@ class System:
         """The solution, with an error below 2⁻ᵇⁱᵗˢ in each entry."""
         if self._fraction_bits <= _QUICK_FRACTION_BITS:
             return self.exactly(right)
+        if self._fraction_bits > MAX_SYSTEM_BITS:
+            raise DataError(
+                f"the columns' exact sums of squares take {self._fraction_bits:,} bits, and the limit is "
+                f"{MAX_SYSTEM_BITS:,}; use fewer columns, or round the values that are tiny beside the rest"
+            )
         return self._basis.solve(right, bits)
 
     def inverse(self) -> arb_mat:
@@ -91,6 +98,7 @@ class _Basis:
 
     def __init__(self, matrix: Integers, flint: fmpz_mat) -> None:
         self.changes: list[tuple[list[int], Integers]] = []
+        work = 0
         while True:
             sizes = as_integers([1 << entry.bit_length() // 2 for entry in matrix.diagonal()])
             self.top, self.factors = sizes.max(), sizes.max() // sizes
@@ -100,8 +108,12 @@ class _Basis:
                 break
             if not self.changes:
                 _refuse_singular(flint)
-            if len(self.changes) * 15 >= MAX_CONDITION_DIGITS:
-                raise DataError(f"the columns are so nearly dependent that over {MAX_CONDITION_DIGITS} digits cancel")
+            work += weak.size * sum(entry.bit_length() for entry in matrix.diagonal())
+            if work > MAX_WORK or len(self.changes) == _ROUNDS:
+                raise DataError(
+                    f"the {len(matrix)} columns are nearly dependent in {weak.shape[1]} ways, and telling them apart "
+                    f"passes the limit of {MAX_WORK:.0e} operations or {15 * _ROUNDS} digits; use fewer columns"
+                )
             places, mixes = _pivots(weak), as_integers(weak * 2.0**52) * self.factors[:, None]
             products, matrix = _product(flint, mixes), matrix.copy()
             products[places] = _product(fmpz_mat(mixes.T.tolist()), products)

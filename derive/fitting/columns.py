@@ -8,20 +8,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from unicodedata import normalize
 
 from derive.errors import InputError
 from derive.fitting.sheets import Sheet
+from derive.fitting.summaries import refuse_labelled
 
 PROGRESS_EVERY = 100_000
 
 _HEADER_WITHIN = 200
-_SUMMARY_ROWS = 3
+_LABEL_COLUMNS = 5
 _NUMERAL = re.compile(r"\s*[-+−]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?\s*")
-_SUMMARY = re.compile(
-    r"(grand |sub)?totals?|sum|mean|average|합\s*계|총\s*계|소\s*계|총합|합|계|평\s*균", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,12 @@ def read_columns(sheets: Sequence[Sheet], y: str | None, x: Sequence[str], progr
         raise InputError(f"the column {names[repeated[0]]!r} is used twice")
     unnamed = [] if x else [at for at, name in enumerate(names) if not name]
 
-    cells: list[list[str]] = [[] for _ in chosen]
-    picks = [(column.append, at) for column, at in zip(cells, chosen, strict=True)]
+    labels = sorted({*range(width)} - {*chosen})[:_LABEL_COLUMNS]
+    cells: list[list[str]] = [[] for _ in chosen + labels]
+    picks = [(column.append, at) for column, at in zip(cells, chosen + labels, strict=True)]
     rows: list[int] = []
     short: dict[int, int] = {}
-    last: deque[list[str]] = deque(maxlen=_SUMMARY_ROWS + 2)
+    last: deque[list[str]] = deque(maxlen=5)
     for number, row in enumerate(islice(header.sheet.rows(), header.row, None), header.row + 1):
         if len(row) != width or unnamed or not row[target].strip():
             if not "".join(row).strip():
@@ -79,7 +79,8 @@ def read_columns(sheets: Sequence[Sheet], y: str | None, x: Sequence[str], progr
     if not rows:
         raise InputError(f"there is no data under the header in row {header.row}")
     _refuse_short_rows(short, last, names)
-    _refuse_summary(list(zip(rows[-len(last) :], last, strict=True)))
+    for _ in labels:
+        refuse_labelled(cells.pop(), rows)
     empty = rows[-1] - header.row - len(rows)
     return Columns([names[at] for at in chosen], cells, rows, header.sheet.delimiter, header.row, empty)
 
@@ -104,15 +105,6 @@ def _refuse_short_rows(short: dict[int, int], sample: Iterable[list[str]], names
             raise InputError(
                 f"row {number}, column {names[count]!r} is empty: the row has {count} of {len(names)} cells"
             )
-
-
-def _refuse_summary(last: list[tuple[int, list[str]]]) -> None:
-    """A row of totals has numbers in all the right places, and would be fitted as one more point."""
-    usual = {cell for _, row in last[:2] for cell in row}
-    for number, row in last[2:]:
-        for cell in row:
-            if _SUMMARY.fullmatch(cell.strip().rstrip(":")) and cell not in usual:
-                raise InputError(f"row {number} is labelled {cell.strip()!r}, so it is not a data point; remove it")
 
 
 def _choose_header(sheets: Sequence[Sheet], wanted: Sequence[str]) -> _Header:
@@ -181,6 +173,7 @@ def _position(names: Sequence[str], wanted: str) -> int:
     return found[0]
 
 
+@lru_cache(maxsize=4096)
 def _key(name: str) -> str:
-    # macOS stores Hangul as separate letters.
-    return " ".join(normalize("NFC", name).casefold().split())
+    # macOS stores Hangul as separate letters, and text from a web page may hold spaces of no width.
+    return " ".join(normalize("NFC", name).replace("\u200b", "").casefold().split())

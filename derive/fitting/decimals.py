@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
+from fractions import Fraction
 from functools import reduce
 from itertools import repeat
+from typing import NamedTuple
 
 from derive.errors import InputError
 from derive.fitting.columns import Columns
@@ -13,6 +15,7 @@ from derive.fitting.columns import Columns
 MAX_LENGTH = 100
 MAX_EXPONENT = 300
 
+_SAMPLE = 1000
 _EXACT = Context(prec=MAX_PREC)
 _LOOK_ALIKES = str.maketrans("−–－＋．，０１２３４５６７８９\u00a0\u2009\u202f’", "---+.,0123456789   '")
 _OTHER = {".": ",", ",": "."}
@@ -36,6 +39,13 @@ class Integers:
 
     numerators: list[int]
     denominator: int
+
+
+class Rounding(NamedTuple):
+    """`relative` is the error in a column that a program computed and printed in full, and is 0 for shorter numbers."""
+
+    relative: float
+    last_digit: Fraction
 
 
 def plain_numbers(columns: Columns, mark: str | None) -> list[list[str]]:
@@ -62,12 +72,15 @@ def exactly(numbers: Sequence[str]) -> Integers:
     return Integers(list(map(int, map(_EXACT.scaleb, decimals, repeat(Decimal(places))))), 10**places)
 
 
-def rounding(numbers: Sequence[str]) -> float:
-    """The relative error in a column that a program computed and printed in full. Shorter numbers are exact."""
-    digits = max(len(Decimal(number).normalize(_EXACT).as_tuple().digits) for number in numbers[:1000])
-    if digits < 15 or all(number.lstrip("+-").isdigit() for number in numbers[:1000]):
-        return 0.0
-    return 6e-15 if digits == 15 else 1e-15
+def rounding(numbers: Sequence[str]) -> Rounding:
+    """What the column's first numbers show of how it was rounded. Whole numbers were not."""
+    sample = [Decimal(number).normalize(_EXACT) for number in numbers[:_SAMPLE]]
+    digits = max(len(number.as_tuple().digits) for number in sample)
+    if all(number.lstrip("+-").isdigit() for number in numbers[:_SAMPLE]):
+        return Rounding(0.0, Fraction(0))
+    place = max(map(abs, sample)).adjusted() + 1 - digits
+    relative = 0.0 if digits < 15 else 6e-15 if digits == 15 else 1e-15
+    return Rounding(relative, Fraction(10) ** place if place < 0 else Fraction(0))
 
 
 def _read(columns: Columns, mark: str) -> list[list[str]] | tuple[int, int]:

@@ -11,8 +11,10 @@ import numpy as np
 
 from derive.errors import InputError, TooLarge
 from derive.fitting.columns import PROGRESS_EVERY, Columns, read_columns
+from derive.fitting.conversions import refuse_conversions
 from derive.fitting.decimals import exactly, plain_numbers, rounding
 from derive.fitting.sheets import open_sheets
+from derive.fitting.summaries import refuse_unlabelled
 from numeric import DataError, ExactFit
 from numeric.arrays import Floats
 from numeric.comparison import Comparison, numpy_methods
@@ -21,7 +23,7 @@ from numeric.exact import require_points, solve_gram
 from numeric.gram import Gram, gram_of_integers
 
 MAX_DEGREE = 30
-MAX_COEFFICIENTS = 300
+MAX_SLOPES = 500
 
 _BATCH = PROGRESS_EVERY // 5
 _Item = TypeVar("_Item")
@@ -118,12 +120,15 @@ def fit_file(
         names = _coefficient_names(columns.names[:-1], degree, intercept)
         numbers = plain_numbers(columns, decimal)
         require_points(len(columns.rows), len(names) + intercept)
+        floats = rounded(numbers)
+        refuse_unlabelled(floats, columns.rows)
+        relative, last_digits = zip(*map(rounding, numbers[:-1]), strict=True)
         # A lone column has no other that it could have been computed from, so its digits are taken at their word.
-        errors = [rounding(column) if len(numbers) > 2 else 0.0 for column in numbers[:-1]]
-        errors = [error if power == 0 else 0.0 for error in errors for power in range(degree)]
+        errors = [error if power == 0 and len(relative) > 1 else 0.0 for error in relative for power in range(degree)]
         gram = reduce(add, _grams(numbers, degree, intercept, progress))
         exact = solve_gram(gram, len(columns.rows), names, errors, intercept)
-        comparison = Comparison(exact, numpy_methods(*_in_floats(numbers, degree, intercept), exact))
+        refuse_conversions(gram, columns.names[:-1], last_digits, exact.points, intercept)
+        comparison = Comparison(exact, numpy_methods(*_design(floats, degree, intercept), exact))
     except (InputError, DataError) as error:
         raise type(error)(f"{path}: {error}") from None
     return TableFit(columns, numbers, degree, intercept, comparison)
@@ -131,8 +136,9 @@ def fit_file(
 
 def _coefficient_names(columns: Sequence[str], degree: int, intercept: bool) -> list[str]:
     names = [name if power == 1 else f"{name}^{power}" for name in columns for power in range(1, degree + 1)]
-    if len(names) + intercept > MAX_COEFFICIENTS:
-        raise TooLarge(f"the model has {len(names) + intercept} coefficients; the limit is {MAX_COEFFICIENTS}")
+    # Powers make the numbers longer, and the columns more nearly dependent.
+    if len(names) > (limit := int(MAX_SLOPES / degree**0.5)):
+        raise TooLarge(f"the model has {len(names)} slopes; at degree {degree} the limit is {limit}")
     for name in names:
         if names.count(name) + (intercept and name == "intercept") > 1:
             raise InputError(f"two coefficients would be named {name!r}; rename that column, or leave it out with --x")
@@ -159,9 +165,9 @@ def rounded(numbers: list[list[str]]) -> list[Floats]:
     return [np.fromiter(map(float, column), np.float64) for column in numbers]
 
 
-def _in_floats(numbers: list[list[str]], degree: int, intercept: bool) -> tuple[Floats, Floats]:
+def _design(columns: list[Floats], degree: int, intercept: bool) -> tuple[Floats, Floats]:
     """The design matrix and y, as a user of NumPy would form them."""
-    *xs, y = rounded(numbers)
+    *xs, y = columns
     with np.errstate(all="ignore"):
         powers = [x**power for x in xs for power in range(1, degree + 1)]
     return np.column_stack([*powers, *[np.ones(len(y))] * intercept]), y

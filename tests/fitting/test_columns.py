@@ -117,6 +117,10 @@ def test_three_decimal_places_are_no_thousands_among_commas(fit):
         ("x;y\n1;1,000\n2;2,000\n", {}, "row 2, column 'y' has '1,000', which could be 1000 or 1.000"),
         ("x;y\n1;1.000\n2;2.000\n", {}, "--decimal"),
         ("who,x,y\na,1,2\nb,2,3\nc,4,4\n합계,7,9\n", {"x": ["x"]}, "row 5 is labelled '합계'"),
+        ("who,x,y\n합계,7,9\na,1,2\nb,2,3\nc,4,4\n", {"x": ["x"]}, "row 2 is labelled '합계'"),
+        ("who,x,y\na,1,2\n1반 소계,1,2\n" + "c,4,4\n" * 20, {"x": ["x"]}, "row 3 is labelled '1반 소계'"),
+        ("who,x,y\na,1,2\nb,2,3\nTotal (all),3,5\n", {"x": ["x"]}, "row 4 is labelled 'Total"),
+        ("who,x,y\na,1,2\nb,3,4\nMean,2,3\nSD,1,1\nMin,1,2\nMax,3,4\n", {"x": ["x"]}, "row 4 is labelled 'Mean'"),
         ("who,x,y\na,1,2\nb,2,3\n", {}, "row 2, column 'who' has 'a'.*--x"),
         (",x,y\n0,1,2\n1,5,3\n", {}, "row 2, column 1 has a value but no name"),
         ("x,x,y\n1,2,3\n", {}, "columns 1 and 2 are both named 'x'"),
@@ -167,3 +171,9 @@ def test_a_broken_workbook(tmp_path):
     (path := tmp_path / "table.xlsx").write_text(CLEAN)
     with pytest.raises(ValueError, match="cannot be opened as a workbook"):
         fit_file(path, "y")
+
+
+def test_a_grade_called_average_is_data(fit):
+    grades = ["average", "good", "poor", "good", "poor", "good", "average"]
+    text = "grade,x,\u200by\n" + "".join(f"{grade},{k},{k * k}\n" for k, grade in enumerate(grades))
+    assert fit(text, x=["x"]).exact.points == 7

@@ -76,6 +76,35 @@ def test_celsius_beside_fahrenheit(table, spelling):
         fit_file(table("C,F,y", rows), "y")
 
 
+@pytest.mark.parametrize("spelling", ["{:.1f}", "{:.2f}", "{:.6f}", "{:g}", "{:.10g}"])
+def test_rounded_celsius_beside_fahrenheit(table, spelling):
+    rows = [(f, k % 3, spelling.format((f - 32) / 1.8), k % 7) for k, f in enumerate(range(20, 90, 4))]
+    with pytest.raises(ValueError, match="columns C and F are linearly dependent to within the rounding of C"):
+        fit_file(table("F,z,C,y", rows), "y")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(k, f"{k}.00000000{k % 2}", k % 7) for k in range(20)],
+        [(k / 10, k * k / 100, k % 7) for k in range(1, 12)],
+        [(year, year**2, year % 7) for year in range(2000, 2020)],
+        [(1, 0, 2), (2, 1, 4), (3, 0, 6), (4, 0, 8), (10, 1, 20)],
+    ],
+)
+def test_close_columns_and_chance_sums_are_fitted(table, rows):
+    assert fit_file(table("a,b,y", rows), "y").exact.points == len(rows)
+
+
+def test_a_wide_table_that_fits_perfectly(table):
+    random = np.random.RandomState(0)
+    x, w = random.randint(-(10**6), 10**6, (150, 100)), random.randint(-2, 3, 100)
+    rows = [[f"{value}e-3" for value in row] for row in np.column_stack([x, x @ w])]
+    data = fit_file(table(",".join([*map("x{}".format, range(100)), "y"]), rows), "y").data()
+    assert list(data["coefficients"].values()) == [0, *w]
+    assert (data["r_squared"], {*data["standard_errors"].values()}) == (1, {0})
+
+
 @pytest.mark.parametrize(
     ("header", "rows", "degree", "message"),
     [
@@ -85,7 +114,9 @@ def test_celsius_beside_fahrenheit(table, spelling):
         ("a,b,y", [(0, 1, 1), (1, 0, 2), (0, 1, 4)], 1, "a, b and the intercept"),
         ("intercept,y", [(1, 2), (2, 3)], 1, "two coefficients would be named 'intercept'"),
         ("x,y", [(1, 2)], 0, "degree must be from 1 to 30"),
-        (",".join("abcdefghijy"), [range(11)], 30, "the limit is 300"),
+        (",".join("abcdefghijy"), [range(11)], 30, "at degree 30 the limit is 91"),
+        ("x,y", [(f"{k}e{k % 2 * 380 - 190}", k) for k in range(1, 33)], 30, "the limit is 1,000,000"),
+        ("x,y", [(1, 1), (2, 3), (3, 4), (4, 6), (10, 14)], 1, "row 6 is the sum of the rows above"),
     ],
 )
 def test_refusals(table, header, rows, degree, message):
