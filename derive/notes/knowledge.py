@@ -206,8 +206,10 @@ class Knowledge:
             # A parameter is free until it is solved for.
             return None
         if name in ("y", "Y"):
-            # y = wx + b is the line and not the data. y = Xβ + ε is of use only where ε is.
-            found = [each for each in found if each.needs.keys() & _NOISE & set(present)]
+            # y = wx + b is the line and not the data. y = Xβ + ε is of use only where ε is, but y_i = Y_i − Ȳ always.
+            found = [
+                each for each in found if each.needs.keys() & _NOISE & set(present) or name.swapcase() in each.needs
+            ]
         return found[0] if found else None
 
     def unfolding(self, left: Iterable[str], right: Iterable[str], keep: Iterable[str] = ()) -> list[Statement]:

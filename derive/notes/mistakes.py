@@ -153,6 +153,11 @@ class Inquiry:
         names = {symbol.name for part in change.parts for symbol in part.free} - CONSTANTS
         if change.kind == "term" or (change.kind in ("data", "letter") and not (names and names <= DATA)):
             return False
+        # x_i may be X_i − X̄, and x² may be x.
+        if (change.kind == "letter" and len({name.lower() for name in names}) == 1) or (
+            change.kind in ("square", "data") and prose.has_binary_data(link.formula)
+        ):
+            return False
         if change.kind == "factor" and prose.drops_terms(link.formula):
             return False
         if link.is_step:
@@ -186,7 +191,9 @@ class Inquiry:
     def _is_plain_step(self, attempt: Attempt) -> bool:
         """Whether a counterexample is enough, as nothing in the line can have a meaning that was missed."""
         link, names = self.link, self._unfolded_names(attempt)
-        if not link.is_step or link.zeroed or names is None or prose.drops_terms(link.formula):
+        if not link.is_step or link.zeroed or names is None:
+            return False
+        if prose.drops_terms(link.formula) or prose.is_special_case(link.formula):
             return False
         left, right = names
         if not right - _SIZES and "function" in link.left.kinds:
@@ -220,7 +227,7 @@ class Inquiry:
 
 
 def _mixes_points_and_data(attempt: Attempt) -> bool:
-    """Authors drop the Σ, or the index, "for a single example"."""
+    """Authors drop the Σ, or the index, "for a single example", and sum a whole vector."""
     sides = attempt.claim.left, attempt.claim.right
     bodies = [each.body for each in attempt.context.definitions if not isinstance(each.head, t.Entry)]
     loose = [
@@ -229,7 +236,20 @@ def _mixes_points_and_data(attempt: Attempt) -> bool:
     ]
     local = {part for each in attempt.context.definitions for part in each.head.parts}
     data = {s for term in (*sides, *bodies) for s in term.free - (set() if term in sides else local) if s.name in DATA}
+    sums = [part for term in (*sides, *bodies) for part in term.walk() if isinstance(part, t.Sum)]
+    if any(
+        each.index not in each.body.free
+        and any(isinstance(part, t.Sym) and part.name in DATA for part in _outside_entries(each.body))
+        for each in sums
+    ):
+        return True
     return (loose[0] != loose[1] and not attempt.setting.premises) or len({s.name for s in data}) < len(data)
+
+
+def _outside_entries(term: t.Term) -> list[t.Term]:
+    return (
+        [] if isinstance(term, t.Entry) else [term, *[part for each in term.parts for part in _outside_entries(each)]]
+    )
 
 
 def _has_factor_two(node: Node) -> bool:

@@ -31,12 +31,20 @@ _RESCALED = re.compile(
     r"|does(n't| not) (matter|affect|change)|approximat|taylor|rescal|redefin|simplicity)"
     r"|편의|무시|생략|상관없|영향을|근사|비례"
 )
+_REMARKS = re.compile(r"\\(?:text|mbox)\w*\{[^{}]*")
+_SPECIAL = re.compile(
+    r"(?i)\b(unit |normali[sz]|perpendicular|orthogonal|uncorrelated|small|large|first.order|special|vanish|equally)"
+    r"|단위|수직|직교|정규화|충분히|무상관"
+)
+_BINARY = re.compile(
+    r"(?i)dummy|binary|indicator|bernoulli|\blabels?\b(?!\{)|\\pm ?1|0 or 1|0, ?1\\\}|더미|이진|가변수"
+)
 _ZERO = re.compile(r"(?i)(to|equals?) (zero|0)|divid|0\$? ?(으로|이 되)|나누")
 _SQUARE = re.compile(
     r"(?i)square (matri|and|,|inv|non)|(is|were|was|be|not) (a )?square|\bn ?= ?[pdm]\b|정방|정사각|orthogonal matri"
 )
 _CENTRED = re.compile(
-    r"(?i)cent(e|r)r?e?d|centring|centering|standardi[sz]|zero[ -]mean|mean (of )?(zero|0)|demean|중심화|표준화"
+    r"(?i)cent(e|r)r?e?d|centring|centering|standardi[sz]|zero[ -]mean|mean (of )?(zero|0)|demean|deviations? f|편차로|중심화|표준화"
 )
 _ORTHONORMAL = re.compile(r"(?i)orthonormal|orthogonal (design|matri|col)|직교 ?행렬|정규 ?직교")
 
@@ -67,6 +75,18 @@ def is_hypothesis(formula: Formula) -> bool:
 def drops_terms(formula: Formula) -> bool:
     """Whether the author says that a constant is left out, or that the line is approximate."""
     return bool(_RESCALED.search(formula.before + formula.excerpt.text + formula.after))
+
+
+def is_special_case(formula: Formula) -> bool:
+    """Whether the words say that the data or the parameters are of some special kind."""
+    words = (
+        formula.gap + " ".join(_REMARKS.findall(formula.excerpt.text)) + re.split(r"\n\s*\n", formula.after.lstrip())[0]
+    )
+    return is_hypothesis(formula) or has_binary_data(formula) or bool(_SPECIAL.search(formula.before[-150:] + words))
+
+
+def has_binary_data(formula: Formula) -> bool:
+    return bool(_BINARY.search(formula.before + formula.after))
 
 
 def sets_to_zero(formula: Formula) -> bool:
