@@ -23,12 +23,12 @@ def summary(derivation: Derivation, options: Options) -> list[Section]:
     proved = sum(step.verdict.status is Status.PROVED for step in steps)
     how_many = "some" if proved < len(steps) else "all" if proved > 1 else "one"
     sentences = [phrase(f"summary.{how_many}", count=proved, total=len(steps))] if steps else []
-    if options.depth == "main" and not all(step.main for step in steps):
-        sentences.append(phrase("summary.shortened"))
     if steps and (conditions := dict.fromkeys((*derivation.context.facts, *derivation.conditions))):
         *others, last = map(_condition, conditions)
         needed = phrase("summary.both", first=joined("document.comma", others), second=last) if others else last
         sentences.append(phrase("summary.conditions", conditions=needed))
+    if options.depth == "main" and not all(step.main for step in steps):
+        sentences.append(phrase("summary.shortened"))
     sentences += [phrase(f"summary.{status}") for status in (Status.TESTED, Status.REFUTED) if status in statuses]
     if len(steps) < len(derivation.steps):
         sentences.append(phrase("summary.arithmetic"))

@@ -39,7 +39,7 @@ def test_the_short_version_joins_a_chain_and_its_reasons(specimen, monkeypatch):
     assert "∂/∂w Σᵢ (yᵢ − w xᵢ − b)² = −2 Σᵢ xᵢ (yᵢ − w xᵢ − b)" in short
     assert "term by term; chain rule; take the constant out" in short
     assert "See" not in short
-    assert "Only the main ones are shown." in short
+    assert "Only the main steps are shown." in short
 
 
 def test_a_reference_has_the_number_of_its_line(specimen):
@@ -66,7 +66,7 @@ def test_the_summary_counts_only_what_was_proved(specimen, awkward):
 
 
 def test_arithmetic_is_not_counted_as_proved_for_all_values(specimen):
-    worked = Section(None, (replace(specimen.steps[0], reason=phrase("example.arithmetic")),))
+    worked = Section(None, (replace(specimen.steps[0], reason=phrase("example.reason.arithmetic")),))
     said = " ".join(repr(specimen.followed_by(worked)).split())
     assert "All 3 steps were proved" in said
     assert "checked in exact fractions" in said
