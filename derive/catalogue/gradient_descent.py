@@ -44,6 +44,6 @@ def write(proof: Proof, options: Options) -> None:
 
     proof.say("topic.gradient-descent.newton", rate=rate)
     newton = proof.chain(t.sub(t.Identity(hessian.shape.rows), t.Mul((t.inverse(hessian), hessian))))
-    newton.at_once(algebra.cancel, algebra.collect)
+    newton.at_once(algebra.cancel, algebra.collect, reason=phrase("reason.inverse-cancels"))
     proof.record(hessian=hessian)
     record_model(proof, problem)

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from derive.options import Options
+from derive.rules import algebra
 from derive.rules.proof import Proof
 from derive.rules.strategies.derivatives import gradient_of
 from derive.rules.strategies.problem import read, state
-from derive.rules.strategies.updates import newton_root
+from derive.rules.strategies.updates import Iterates, newton_root
+from derive.steps import phrase
 
 
 def write(proof: Proof, options: Options) -> None:
@@ -17,5 +19,7 @@ def write(proof: Proof, options: Options) -> None:
     proof.section("square-root")
     proof.say("topic.newton-root.square-root")
     square = state(proof, read("g(x) = x^2 - a", "x", ()))
-    newton_root(proof, square, gradient_of(proof, square)[0], recalled=True)
+    step = newton_root(proof, square, gradient_of(proof, square)[0], recalled=True)
+    step.at_once(algebra.expand, algebra.factor, reason=phrase("rule.tidy"))
+    proof.conditions = Iterates.of(proof, square.parameters).restated(proof.conditions)
     proof.say("topic.newton-root.average")

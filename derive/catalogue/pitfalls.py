@@ -32,12 +32,12 @@ def _not_square(proof: Proof, options: Options) -> None:
     (solution,) = minimiser(loss).values()
     inverse, transposed, response = monomial(solution).chain
     design = t.transpose(transposed)
-    proof.say("topic.pitfalls.tempting")
+    proof.say("topic.pitfalls.tempting", split=t.Mul((t.inverse(design), t.inverse(transposed), transposed, response)))
     declare(proof, loss.context, [design, response])
     require(proof, inverse.parts[0], definite=True)
     proof.refute(Relation(solution, "=", t.Mul((t.inverse(design), response))), phrase("topic.pitfalls.no-inverse"))
     proof.say("topic.pitfalls.left-inverse")
-    proof.chain(t.mul(inverse, transposed, design)).by(algebra.cancel)
+    proof.chain(t.mul(inverse, transposed, design)).at_once(algebra.cancel, reason=phrase("reason.inverse-cancels"))
 
 
 def _not_the_variance(proof: Proof, options: Options) -> Relation:

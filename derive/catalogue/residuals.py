@@ -47,11 +47,11 @@ def write(proof: Proof, options: Options) -> None:
     written = t.Add((y, *[(-part).term for part in expanded(model)]))
     put_in = phrase("reason.put-in", what=residual)
     line = proof.chain(summed(residual)).to(summed(written), "definition", put_in).by(algebra.split, moments.means)
-    line.put_in(intercept).at_once(algebra.expand, reason=phrase("rule.cancel"))
+    line.put_in(intercept).at_once(algebra.expand, reason=phrase("rule.tidy"))
     proof.say("topic.residuals.orthogonal", x=x)
     line = proof.chain(summed(x, residual)).to(summed(x, written), "definition", put_in)
     line.to(total(expanded(line.term)), "split").by(moments.means).put_in(intercept).by(algebra.expand)
-    line.at_once(moments.centre, algebra.abbreviate).put_in(slope).at_once(algebra.expand, reason=phrase("rule.cancel"))
+    line.at_once(moments.centre, algebra.abbreviate).put_in(slope).at_once(algebra.expand, reason=phrase("rule.tidy"))
 
     proof.section("variation")
     proof.say("topic.residuals.variation")
@@ -94,8 +94,13 @@ def _hat_matrix(proof: Proof, options: Options) -> None:
     require(proof, through[0].parts[0], definite=True)
     hat = proof.abbreviate(proof.letter("H", "P"), t.mul(design, *through))
     proof.say("topic.residuals.projection", hat=hat)
-    proof.chain(t.Mul((hat, hat))).to(algebra.definition.rewrite(t.Mul((hat, hat)), proof.context), "definition").by(
-        algebra.cancel, algebra.abbreviate
+    twice = (
+        proof.chain(t.Mul((hat, hat)))
+        .by(algebra.definition)
+        .at_once(algebra.cancel, reason=phrase("reason.inverse-cancels"))
     )
-    proof.chain(t.Transpose(hat)).by(algebra.definition, algebra.transpose, algebra.symmetry, algebra.abbreviate)
+    named = phrase("topic.residuals.by-definition", name=hat)
+    twice.at_once(algebra.abbreviate, reason=named)
+    mirrored = proof.chain(t.Transpose(hat)).by(algebra.definition, algebra.transpose, algebra.symmetry)
+    mirrored.at_once(algebra.abbreviate, reason=named)
     proof.say("topic.residuals.onto", hat=hat)

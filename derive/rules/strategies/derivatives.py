@@ -104,7 +104,9 @@ def _multiplied_out(proof: Proof, problem: Problem) -> Term:
     if opened != body:
         line.to(opened, "norm", phrase("reason.frobenius") if parameters[0].shape.cols != t.ONE else None)
     line.to(t.mul(front.term, total(parts)), "expand")
-    kind = "trace" if parameters[0].shape.cols != t.ONE else "number"
+    matrices = {part for part in body.walk() if isinstance(part, t.Sym) and part.shape != SCALAR}
+    symmetric = any(algebra.is_symmetric(matrix, proof.context) for matrix in matrices)
+    kind = "trace" if parameters[0].shape.cols != t.ONE else "symmetric" if symmetric else "number"
     joined = t.mul(front.term, total(algebra.collected(parts, proof.context)))
     return line.to(joined, "collect", phrase(f"reason.own-transpose-{kind}")).term
 

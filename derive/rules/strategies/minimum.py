@@ -77,7 +77,8 @@ class Comparison:
                 line.to(t.add(*shifted), "shift")
             if size(expanded := t.add(self.lowest, *crosses, *gains)) <= _LONGEST_LINE:
                 line.to(expanded, "expand", phrase("reason.expand-squares"))
-            self._conclude(line, gains, stationary, "stationary", None)
+            why = phrase("reason.definite-weights") if any(square.metric for square in loss.squares) else None
+            self._conclude(line, gains, stationary, "stationary", why)
 
     def by_completing(self, squares: Sequence[Completed], declared: Context) -> None:
         """For any other quadratic, whose squares were completed while its equations were solved."""

@@ -29,7 +29,7 @@ def require(proof: Proof, pivot: Term, definite: bool, words: Phrase | None = No
     positive = Relation(pivot, "≻" if is_matrix else ">", t.NOUGHT)
     if proof.knows(pivot, positive.sign):
         if isinstance(pivot, t.Add) and pivot.free and (verdict := judge(positive, context, search=False)):
-            proof.say("pivot.invertible" if is_matrix else "pivot.positive")
+            proof.say("pivot.invertible" if is_matrix else "pivot.positive", pivot=pivot)
             proof.step("positive", positive, verdict, phrase("reason.definite") if is_matrix else None)
         proof.lemmas.append(positive)
         return

@@ -71,9 +71,9 @@ class Solver:
         alone = [unknown for unknown, each in equations.items() if set(each.row.coefficients) <= {unknown}]
         for unknown in alone:
             line = self.isolated(unknown, equations[unknown])
-            for each in (algebra.cancel, moments.means):
+            for each, reason in ((algebra.cancel, phrase("reason.inverse-cancels")), (moments.means, None)):
                 if size(shorter := each.rewrite(line.term, self.proof.context)) < size(line.term) - 2:
-                    line.to(shorter, each.name)
+                    line.to(shorter, each.name, reason)
             self.values[unknown] = line.numbered().term
         equations = {unknown: each for unknown, each in equations.items() if unknown not in alone}
         if len(equations) == 2 and all(unknown.shape == SCALAR for unknown in equations):

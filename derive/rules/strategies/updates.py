@@ -228,5 +228,7 @@ class _Step:
         elif algebra.cancel(
             opened := algebra.multiplied_out(algebra.cancel.rewrite(update, self.proof.context), self.proof.context)
         ):
-            line.to(opened, "expand").by(algebra.cancel, algebra.collect)
+            line.to(opened, "expand").at_once(algebra.cancel, reason=phrase("reason.inverse-cancels")).by(
+                algebra.collect
+            )
         return line.term
