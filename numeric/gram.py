@@ -28,16 +28,31 @@ class Gram:
     units: Sequence[Fraction]
 
     def __add__(self, other: "Gram") -> "Gram":
-        pairs = zip(self.units, other.units, strict=True)
-        units = [Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator)) for a, b in pairs]
+        units = list(map(_common_unit, self.units, other.units))
         return Gram(self._in(units) + other._in(units), units)
 
     def over(self, denominator: int) -> "Gram":
         return Gram(self.sums * denominator, [unit / denominator for unit in self.units])
 
+    def folded(self, into: Sequence[int]) -> "Gram":
+        """With the last columns, one for each of `into`, added to those."""
+        if not into:
+            return self
+        kept, units = len(self.units) - len(into), list(self.units)
+        for extra, j in enumerate(into, kept):
+            units[j] = units[extra] = _common_unit(units[j], units[extra])
+        sums = self._in(units)
+        sums[into, :] += sums[kept:]
+        sums[:, into] += sums[:, kept:]
+        return Gram(sums[:kept, :kept], units[:kept])
+
     def _in(self, units: Sequence[Fraction]) -> Integers:
         factors = as_integers([own / unit for own, unit in zip(self.units, units, strict=True)])
         return np.asarray(self.sums * factors * factors[:, None])
+
+
+def _common_unit(a: Fraction, b: Fraction) -> Fraction:
+    return Fraction(gcd(a.numerator, b.numerator), lcm(a.denominator, b.denominator))
 
 
 def gram_of_floats(parts: Sequence[Floats], weights: Floats | None = None) -> Gram:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ class Problem:
         if penalty.ndim or penalty < 0:
             raise DataError("the ridge penalty must be one number, zero or more")
         matrix, vector = as_matrix(data["x"], "x"), as_vector(data["y"], "y")
-        return cls(matrix, vector, intercept, checked, _fraction(ridge), (x, y))
+        return cls(matrix, vector, intercept, checked, Fraction(_plain(ridge)), (x, y))
 
     @property
     def names(self) -> Sequence[str]:
@@ -58,35 +58,41 @@ class Problem:
 
     def rounding(self) -> list[float]:
         """`precision`, but zero for columns that were never rounded: whole numbers, fractions and decimals."""
-        exact = _unrounded(self.given[0], self.x)
         errors = []
         for j, (column, error) in enumerate(zip(self.x.T, self.precision().tolist(), strict=True)):
             # The first few values spare most columns a pass over the data.
             whole = all((part == np.trunc(part)).all() for part in (column[:16], column))
             whole = whole and np.abs(column).max() * error < _ROUNDINGS / 2
-            rational = exact is not None and not any(isinstance(value, float) for value in exact[:, j])
+            rational = j in self._unrounded and not any(isinstance(value, float) for value in self._unrounded[j])
             errors.append(0.0 if whole or rational else error)
         return errors
 
     def fits_float64(self) -> bool:
         """Whether `x` and `y` are the very numbers that were given."""
-        return _unrounded(self.given[0], self.x) is None and _unrounded(self.given[1], self.y) is None
+        return not self._unrounded
 
     def gram(self) -> Gram:
         """The exact weighted sums of products of the columns of [x, 1, y]. The 1 is there only with an intercept."""
-        parts = [self.x, np.ones((len(self.x), int(self.intercept))), self.y[:, None]]
-        if self.fits_float64():
+        parts, exact = [self.x, np.ones((len(self.x), int(self.intercept))), self.y[:, None]], self._unrounded
+        columns = [column for part in parts for column in part.T]
+        # A long integer, such as a time in nanoseconds, is the sum of two floats.
+        if all(isinstance(value, int) and abs(value) < 2**106 for values in exact.values() for value in values):
+            rests = [np.array([value - int(float(value)) for value in values], float) for values in exact.values()]
             with suppress(FloatingPointError):
-                return gram_of_floats(parts, self.weights)
-        for at, given in ((0, self.given[0]), (2, self.given[1])):
-            if (exact := _unrounded(given, parts[at])) is not None:
-                parts[at] = exact
-        scaled = [over_one_denominator(map(_fraction, column.tolist())) for part in parts for column in part.T]
-        columns, denominators = zip(*scaled, strict=True)
+                return gram_of_floats([*parts, *(rest[:, None] for rest in rests)], self.weights).folded([*exact])
+        scaled = [over_one_denominator(exact.get(j) or column.tolist()) for j, column in enumerate(columns)]
+        numerators, denominators = zip(*scaled, strict=True)
         if self.weights is None:
-            return gram_of_integers(columns, denominators)
+            return gram_of_integers(numerators, denominators)
         weights, denominator = over_one_denominator(self.weights.tolist())
-        return gram_of_integers(columns, denominators, weights).over(denominator)
+        return gram_of_integers(numerators, denominators, weights).over(denominator)
+
+    @cached_property
+    def _unrounded(self) -> dict[int, list[Any]]:
+        """By position in [x, 1, y], the columns that float64 changed: fractions, decimals, integers past 2⁵³."""
+        last = self.x.shape[1] + self.intercept
+        y = _changed(self.given[1], self.y[:, None])
+        return _changed(self.given[0], self.x) | ({last: y[0]} if y else {})
 
 
 @cache
@@ -95,20 +101,26 @@ def _precision(dtype: Hashable) -> float:
     return _ROUNDINGS * {"float32": 2.0**-23, "float16": 2.0**-10}.get(str(dtype).lower(), 2.0**-52)
 
 
-def _unrounded(given: Any, floats: Floats) -> np.ndarray | None:
-    """The given numbers as Python objects, if float64 changed some: fractions, decimals, integers past 2⁵³."""
-    types = given.dtypes if hasattr(given, "iloc") and given.ndim == 2 else [getattr(given, "dtype", None)]
-    kinds = {getattr(dtype, "kind", None) for dtype in types}
+def _changed(given: Any, floats: Floats) -> dict[int, list[Any]]:
+    is_frame = hasattr(given, "iloc") and given.ndim == 2
+    kinds = {getattr(dtype, "kind", None) for dtype in (given.dtypes if is_frame else [getattr(given, "dtype", None)])}
     if kinds == {"f"}:
-        return None
-    kind = "i" if kinds <= set("biuf") else np.asarray(given).dtype.kind
-    if kind != "O" and max(floats.max(), -floats.min()) < 2**53:
-        return None
-    # A data frame must convert itself, or its integer columns would pass through float64.
-    exact = np.asarray(given.astype(object) if hasattr(given, "iloc") else given, dtype=object).reshape(floats.shape)
-    same = all(_fraction(a) == b for a, b in zip(exact.flat, floats.ravel().tolist(), strict=True))
-    return None if same else exact
+        return {}
+    suspects = list(range(floats.shape[1]))
+    if kinds <= set("biuf") or np.asarray(given).dtype.kind != "O":
+        if max(floats.max(), -floats.min()) < 2**53:
+            return {}
+        suspects = np.flatnonzero(np.maximum(floats.max(axis=0), -floats.min(axis=0)) >= 2**53).tolist()
+    # Each column must keep its own type: in one array with floats, integers would be rounded.
+    if is_frame:
+        columns = given.iloc
+    else:
+        columns = np.asarray(given, dtype=None if hasattr(given, "dtype") else object).reshape(floats.shape)
+    exact = {j: list(map(_plain, columns[:, j].tolist())) for j in suspects}
+    return {j: values for j, values in exact.items() if values != floats[:, j].tolist()}
 
 
-def _fraction(value: Any) -> Fraction:
-    return Fraction(value.item() if isinstance(value, np.generic | np.ndarray) else value)
+def _plain(value: Any) -> Any:
+    """As one of Python's own numbers, which compare exactly."""
+    value = value.item() if isinstance(value, np.generic | np.ndarray) else value
+    return value if isinstance(value, int | float) else Fraction(value)

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -67,7 +68,16 @@ def test_figures_of_the_course():
 
 def test_decimals_and_long_integers_are_not_rounded():
     assert exact_solve([Decimal("0.1"), Decimal("0.3")], [Fraction(1, 3), 1]).coefficients == (Fraction(10, 3), 0)
+    assert exact_solve([sympy.Rational(1, 3), sympy.Integer(1)], [1, 3]).coefficients == (3, 0)
     assert exact_solve(2**60 + np.arange(5), np.arange(5)).coefficients == (1, -(2**60))
+
+
+@pytest.mark.parametrize("weights", [None, [0.1, 2, 3, 0.4]])
+@pytest.mark.parametrize("size", [2**60, 2**105, 2**120])
+def test_sums_of_products_of_long_integers_beside_floats_are_exact(size, weights):
+    table = np.array([[size + k, 0.1 * k, -size // 3 + k * k, 1, size - 7 * k] for k in range(4)], dtype=object)
+    gram = Problem.of(table[:, :3].tolist(), table[:, 4].tolist(), weights=weights).gram()
+    assert as_fractions(gram) == (fractions(table).T * fractions(weights or 1) @ fractions(table)).tolist()
 
 
 def test_what_is_undefined_is_none():
