@@ -24,8 +24,8 @@ def _of_node(term: Term, survey: Survey, bound: set[Sym]) -> Iterator[Relation]:
             yield from nonzero(bottom)
         case t.Pow(base, exponent):
             literal = t.number_in(exponent)
-            if base.shape == SCALAR and not survey.is_whole(exponent, bound):
-                yield Relation(base, "≥" if is_root(literal) else ">", NOUGHT)
+            if base.shape == SCALAR and not (survey.is_whole(exponent, bound) or is_odd_root(literal)):
+                yield Relation(base, "≥" if is_square_root(literal) else ">", NOUGHT)
             elif not survey.never_negative(exponent):
                 yield from nonzero(base)
         case t.Call("log", arg):
@@ -38,8 +38,13 @@ def _of_node(term: Term, survey: Survey, bound: set[Sym]) -> Iterator[Relation]:
             yield Relation(upper, "≥", lower)
 
 
-def is_root(exponent: Fraction | None) -> bool:
-    """x^{1/2} and x^{3/2} exist at 0. Any other power that is not whole needs a positive base."""
+def is_odd_root(exponent: Fraction | None) -> bool:
+    """x^{1/3} exists for every x."""
+    return exponent is not None and exponent.denominator % 2 == 1
+
+
+def is_square_root(exponent: Fraction | None) -> bool:
+    """x^{1/2} and x^{3/2} exist at 0. Any power that is neither whole nor a root needs a positive base."""
     return exponent is not None and exponent > 0 and exponent.denominator == 2
 
 

@@ -13,7 +13,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
 from derive import terms as t
 from derive.errors import InputError
-from derive.kernel.conditions import is_root
+from derive.kernel.conditions import is_odd_root, is_square_root
 from derive.kernel.limits import MAX_BITS, Budget
 from derive.kernel.ratios import fraction, rational
 from derive.kernel.survey import Survey, indexed_sizes
@@ -223,8 +223,13 @@ class Evaluation:
         if base.shape != SCALAR or self.survey.is_whole(exponent, self.bound.keys()):
             times = self.whole(exponent)
             return _whole_power(self._inverse(base) if times < 0 else value, abs(times))
-        if is_root(literal := t.number_in(exponent)) and literal is not None:
+        literal = t.number_in(exponent)
+        if literal is not None and is_square_root(literal):
             return _whole_power(_sqrt(value), literal.numerator)
+        if literal is not None and is_odd_root(literal):
+            return _whole_power(
+                _odd_root(self._inverse(base) if literal < 0 else value, literal.denominator), abs(literal.numerator)
+            )
         if not value > 0:
             raise NoValue(base, "is not positive")
         if isinstance(power, fmpq) and power.q == 1:
@@ -287,6 +292,14 @@ def _sqrt(value: Value) -> Value:
     if isinstance(value, fmpq) and value.p.is_square() and value.q.is_square():
         return value.sqrt()
     return arb(value).sqrt()
+
+
+def _odd_root(value: Value, degree: int) -> Value:
+    if isinstance(value, fmpq) and degree < 100:
+        root = fmpq(abs(value.p).root(degree), value.q.root(degree))
+        if root**degree == abs(value):
+            return root if value > 0 else -root
+    return _finite(sign_of(value) * abs(arb(value)) ** arb(fmpq(1, degree)))
 
 
 def _call(name: str, value: Value) -> Value:

@@ -12,6 +12,7 @@ from flint import fmpz
 
 from derive import terms as t
 from derive.errors import TooLarge
+from derive.kernel.conditions import is_odd_root
 from derive.kernel.ratios import Field, Ratio, fraction
 from derive.kernel.signs import Signs
 
@@ -126,10 +127,16 @@ class Functions:
         return self._root("sqrt", u, u)
 
     def power(self, base: Ratio, exponent: Ratio, whole: bool) -> Ratio:
-        """`whole` says that the exponent is a whole number by its form; otherwise the base is positive by condition."""
+        """`whole` says that the exponent is a whole number by its form; `conditions` says what the others need."""
         literal = exponent.constant
         if literal is not None and literal.denominator <= 2:
             return (base if literal.denominator == 1 else self.sqrt(base)) ** literal.numerator
+        if literal is not None and is_odd_root(literal) and not self.signs.positive(self.field.term(base)):
+            if base.top.leading_coefficient() < 0:
+                return self.power(-base, exponent, whole) * self.field.number(-1) ** literal.numerator
+            degree = literal.denominator
+            root = t.Pow(self.field.term(base), t.Num(Fraction(1, degree)))
+            return self.field.root(("root", base.key, degree), lambda: root, degree, base) ** literal.numerator
         if not whole or self.signs.positive(self.field.term(base)):
             return self.exp(exponent * self.log(base))
         rest, peeled = self.peeled(exponent)

@@ -63,10 +63,7 @@ class _Case:
         self.stated, self.context, self.effort = claim, context, effort
         self.unfolding = Unfolding(context)
         self.claim = self.unfolding.relation(claim)
-        try:
-            self.facts = [self.unfolding.relation(fact) for fact in context.facts]
-        except Misfit as error:
-            raise Undecidable(f"the shapes in a declaration do not fit: {error}") from None
+        self.facts = self.unfolding.facts(context.facts)
         if claim.sign in "<≤>≥" and self.claim.left.shape != SCALAR:
             raise Undecidable("matrices are compared with ≻ and ⪰, which say that the difference is definite")
         self.survey = Survey([self.claim.left, self.claim.right], self.facts)

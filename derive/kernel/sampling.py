@@ -24,7 +24,7 @@ MAX_SIZE = 250
 MAX_SOLVED = 60
 """Entries that are solved for at once."""
 _BLANK = Sym("#")
-STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones", "sparse")
+STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones", "sparse", "extreme")
 
 
 class Sampler:
@@ -33,6 +33,8 @@ class Sampler:
         self.random, self.budget = Random(0), Budget(int(effort * EVALUATION_STEPS))
         self.unknowns = survey.unknowns + [coefficients_of(name) for name in survey.functions]
         self.implied = list(self._implied())
+        self.roots = {fact: root for fact in self.facts if (root := _squared(fact)) in survey.unknowns and root}
+        """For s² = u, the s. It is drawn as ±√u, so the fact holds though intervals cannot show it."""
         self.choices: dict[Sym, list[fmpq]] = {}
         self.commuting: list[Sym] = []
         """Square matrices to be drawn as polynomials in one matrix."""
@@ -99,6 +101,8 @@ class Sampler:
             for unknown in self.unknowns:
                 rows, cols = map(point.size, unknown.shape)
                 values[unknown] = self._value(unknown, rows, cols, style, seed)
+            for fact, root in self.roots.items():
+                values[root] = point(t.Call("sqrt", fact.right)) * (-1 if style == "negative" else 1)
             return point if self.admits(point) else self._solved(values, style)
         return None
 
@@ -117,7 +121,9 @@ class Sampler:
         return point
 
     def admits(self, point: Evaluation) -> bool:
-        return all(point.holds(fact, certainly=True) for fact in self.facts for _ in self._everywhere(point, fact))
+        return all(
+            point.holds(fact, fact not in self.roots) for fact in self.facts for _ in self._everywhere(point, fact)
+        )
 
     def _everywhere(self, point: Evaluation, fact: Relation) -> Iterator[None]:
         """Binds a fact's free indices to each point in turn, those beyond 1…n that were drawn included."""
@@ -144,8 +150,9 @@ class Sampler:
         low, high = self._bounds(symbol, ">≥")
         if style == "edge" and self._bounds(symbol, ">") == (None, None):
             return low if low is not None else high if high is not None else fmpq(0)
-        if style == "near" and (low is None) != (high is None) and self.random.random() < 0.5:
-            number = low + self._draw("fraction") if low is not None else (high or 0) - self._draw("fraction")
+        if style in ("near", "extreme") and (low is None) != (high is None) and self.random.random() < 0.5:
+            step = abs(self._draw("fraction" if style == "near" else style))
+            number = low + step if low is not None else (high or fmpq(0)) - step
         if (low is None or number > low) and (high is None or number < high):
             return number
         if low is not None and high is not None:
@@ -179,6 +186,10 @@ class Sampler:
                 return fmpq(whole(1, 9)) if style == "positive" else -fmpq(whole(1, 9), self.random.choice((1, 10)))
             case "sparse":
                 return fmpq(self.random.randint(-1, 1))
+            case "extreme":
+                return (
+                    self.random.choice((1, 1, -1)) * whole(1, 9) * fmpq(10) ** self.random.choice((-9, -4, -3, 3, 12))
+                )
             case "ones":
                 return fmpq(1)
             case "whole":
@@ -307,6 +318,13 @@ def moved(values: dict[Sym, Value], unknown: Sym, place: int, by: fmpq) -> dict[
     cells = old.entries()
     cells[place] += by
     return {**values, unknown: fmpq_mat(old.nrows(), old.ncols(), cells)}
+
+
+def _squared(fact: Relation) -> Sym | None:
+    match fact:
+        case Relation(t.Pow(Sym() as root, t.Num(power)), "=", square) if power == 2 and root.shape == SCALAR:
+            return root if square.free and root not in square.free else None
+    return None
 
 
 def _identity(size: int) -> fmpq_mat:

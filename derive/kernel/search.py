@@ -87,7 +87,7 @@ class Search:
         """The counterexample with as many of its numbers made 0, 1 or 2 as leave it one."""
         places = [(u, k, x) for u in self.sampler.unknowns for k, x in enumerate(entries(point.values[u]))]
         with suppress(TooLarge):
-            for unknown, place, old in places if len(places) <= MAX_SHRUNK else []:
+            for unknown, place, old in places if len(places) <= MAX_SHRUNK and not self.sampler.roots else []:
                 for new in map(fmpq, (0, 1, -1, 2)):
                     if new == old:
                         break
@@ -114,9 +114,9 @@ class Search:
         left, right = point(self.claim.left), point(self.claim.right)
         digits = next((d for d in (6, 12, 24, 48) if shown(left, d) != shown(right, d)), 100)
         sides = shown(left, digits), shown(right, digits)
-        inexact = any(isinstance(x, arb) for x in entries(left) + entries(right)) or any(
-            isinstance(part, t.Num) and part.text for side in sides for part in side.walk()
-        )
+        inexact = any(
+            isinstance(x, arb) for value in (left, right, *point.values.values()) for x in entries(value)
+        ) or any(isinstance(part, t.Num) and part.text for side in sides for part in side.walk())
         relevant = self._relevant()
         values = [(name, value) for name, value in self.values(point) if name in relevant or not isinstance(name, Sym)]
         return Witness(tuple(values), *sides, exact=not inexact)

@@ -29,7 +29,7 @@ def unfold(term: Term, context: Context = NOTHING) -> Term:
 def normal(term: Term, context: Context = NOTHING) -> Term:
     """The term multiplied out, in no particular order. Σxᵢyᵢ comes out as xᵀy, and a gradient in matrix form."""
     unfolding = Unfolding(context)
-    unfolded, facts = unfolding(term), [unfolding.relation(fact) for fact in context.facts]
+    unfolded, facts = unfolding(term), unfolding.facts(context.facts)
     signs = Signs(facts, Survey([unfolded], facts))
     for capacity in CAPACITIES:
         try:
@@ -76,7 +76,7 @@ def evaluate(term: Term, values: Mapping[Sym, Term], context: Context = NOTHING)
 def examples(terms: Sequence[Term], context: Context = NOTHING) -> Iterator[dict[Sym, Term]]:
     """Seeded exact points that meet the facts and give every term a value, small ones first. Counts are included."""
     unfolding = Unfolding(context)
-    unfolded, facts = [unfolding(term) for term in terms], [unfolding.relation(fact) for fact in context.facts]
+    unfolded, facts = [unfolding(term) for term in terms], unfolding.facts(context.facts)
     search = Search(Relation(t.NOUGHT, "=", t.NOUGHT), Survey(unfolded, facts), facts)
     found = []
     with ctx.workprec(PRECISION), suppress(TooLarge):

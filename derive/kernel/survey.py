@@ -1,6 +1,7 @@
 """Sorts the symbols of a claim into counts, free indices and real unknowns.
 
-A count is a letter in a shape, in a sum's limits or in a matrix's exponent; it is a whole number from 1 up.
+A count is a letter in a shape, in a sum's limits or in a matrix's exponent, or an undeclared n, m or N in any
+exponent; it is a whole number from 1 up.
 A free index, the k of x_k, is any one point of its data.
 """
 
@@ -12,6 +13,7 @@ from derive import terms as t
 from derive.terms import ONE, SCALAR, UNITY, Dim, Relation, Sym, Term
 
 Range = tuple[Term, Term]
+_COUNTING = frozenset(map(Sym, "nmN"))
 
 
 def subterms(terms: Iterable[Term]) -> list[Term]:
@@ -42,6 +44,7 @@ class Survey:
         self.sides = sides = [*terms, *[side for fact in facts for side in (fact.left, fact.right)]]
         self.parts = subterms(sides)
         free = frozenset().union(*[side.free for side in sides])
+        declared = frozenset().union(*[side.free for side in sides[len(terms) :]])
         self.dimensions: dict[Sym, None] = {}
         self.sizes: set[Dim] = set()
         counts: dict[Sym, None] = {}
@@ -57,6 +60,8 @@ class Survey:
                     counts.update(dict.fromkeys(_ordered((lower.free | upper.free) & free)))
                 case t.Pow(base, exponent) if base.shape != SCALAR:
                     counts.update(dict.fromkeys(_ordered(exponent.free & free)))
+                case t.Pow(_, exponent):
+                    counts.update(dict.fromkeys(_ordered(exponent.free & free & _COUNTING - declared)))
             match part:
                 case t.Entry():
                     places += indexed_sizes(part)

@@ -3,7 +3,7 @@
 What acts entry by entry on a vector (exp, ⊙, diag, a name defined as ŷ_i) becomes a sum over unit vectors.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from derive import terms as t
@@ -23,6 +23,7 @@ class Unfolding:
         self.functions = {d.name: d for d in context.definitions if isinstance(d.head, t.Apply)}
         self.loose = frozenset().union(*[d.body.free - set(_parameters(d)) for d in context.definitions])
         self.defined = {definition.name for definition in context.definitions}
+        self.equations = [fact for fact in context.facts if fact.sign == "="]
         self.known: dict[tuple[Term, Held], Term] = {}
         self.sizes: dict[Term, int] = {}
         self.open: list[Definition] = []
@@ -31,6 +32,8 @@ class Unfolding:
 
     def relation(self, relation: Relation) -> Relation:
         left, right = self(relation.left), self(relation.right)
+        for side in (relation.left, relation.right):
+            self._refuse_unsaid_dependence(side)
         if left == t.NOUGHT:
             left = t.zero(right.shape)
         if right == t.NOUGHT:
@@ -38,6 +41,13 @@ class Unfolding:
         if left.shape != right.shape:
             raise Misfit(f"the left side is {_described(left)} and the right side is {_described(right)}")
         return Relation(left, relation.sign, right)
+
+    def facts(self, facts: Iterable[Relation]) -> list[Relation]:
+        """Unfolded, and in the one spelling that the rest of the kernel knows each kind by."""
+        try:
+            return [plain for fact in facts for plain in _respelled(self.relation(fact))]
+        except Misfit as error:
+            raise Undecidable(f"the shapes in a declaration do not fit: {error}") from None
 
     def __call__(self, term: Term, held: Held = frozenset()) -> Term:
         if isinstance(term, t.Num) or (isinstance(term, Sym) and term.name not in self.defined):
@@ -77,13 +87,17 @@ class Unfolding:
                 return self(self._body(self.functions[name], held), held)
             case t.Apply(name) if name in self.functions:
                 return self._application(term, self.functions[name], held)
-            case t.Derivative(body, variable):
+            case t.Derivative(body, variable, style):
+                if style == "total":
+                    self._refuse_constraint(body, variable)
                 return self._derivative(body, variable, held)
             case t.Binder(body, index):
                 if index in self.loose or index in self.values or index.name in self.functions:
                     self._refuse_hidden_index(index, body)
                     renamed = t.fresh_index(body.free | self.loose | set(map(Sym, self.defined)))
                     term = replace(term, body=t.substitute(body, {index: renamed}), index=renamed)
+            case t.Pow(base, exponent) if base.shape != SCALAR and (t.number_in(exponent) or 0) % 1:
+                raise Undecidable(f"the kernel knows no roots of matrices: give {term} a name, and declare its square")
             case t.Pow(t.Const("e"), exponent):
                 return self(t.Call("exp", exponent), held)
             case t.Call(name, arg) if name in t.ELEMENTARY and arg.shape != SCALAR:
@@ -104,6 +118,22 @@ class Unfolding:
             if name in summand.free and index in definition.body.free and any(index in e.indices for e in entries):
                 advice = f"{name.latex()}_{{{index.name}}} := {definition.body.latex()}"
                 raise Undecidable(f"{name} depends on the index {index} but does not show it", advice)
+
+    def _refuse_constraint(self, body: Term, variable: Term) -> None:
+        """Given x + y = 1, the total derivative of xy by x is not y."""
+        for equation in self.equations:
+            parts = [*equation.left.walk(), *equation.right.walk()]
+            is_plain = all(part.shape == SCALAR and not isinstance(part, t.Derivative) for part in parts)
+            if is_plain and variable in parts and any(other in parts for other in body.free - {variable}):
+                raise Undecidable(f"{equation} ties {variable} to another symbol: define that one with :=")
+
+    def _refuse_unsaid_dependence(self, side: Term) -> None:
+        """∂/∂w Σeᵢ² is 0 as it stands, but its author means residuals that depend on w."""
+        if isinstance(side, t.Derivative) and isinstance(variable := _symbol_of(side.variable), Sym):
+            present = self(side.body, frozenset({variable})).free
+            for other in sorted(present, key=str) if variable not in present else []:
+                if _may_depend(other.name, variable.name):
+                    raise Undecidable(f"nothing says how {other} depends on {side.variable}", rf"{other.name} := \dots")
 
     def _entrywise(self, vector: Term, summand: Callable[[Sym, Term], Term], held: Held) -> Term:
         if vector.shape.cols != ONE or vector.shape == SCALAR:
@@ -157,11 +187,10 @@ class Unfolding:
         return t.substitute(body, {p: self(arg, held) for p, arg in zip(parameters, call.args, strict=True)})
 
     def _derivative(self, body: Term, variable: Term, held: Held) -> Term:
-        symbol = variable.base if isinstance(variable, t.Entry) else variable
+        symbol = _symbol_of(variable)
         inner = self(body, held | {symbol})
         if symbol not in inner.free:
-            name = body.base if isinstance(body, t.Entry) else body
-            if isinstance(name, Sym) and inner == body:
+            if isinstance(_symbol_of(body), Sym) and inner == body:
                 raise Undecidable(f"nothing says how {body} depends on {variable}", rf"{body.latex()} := \dots")
             if self(symbol, held) != symbol and inner.free:
                 raise Undecidable(f"{variable} is itself defined, and {body} is not written in terms of it")
@@ -169,11 +198,37 @@ class Unfolding:
         return result if self(symbol, held) == symbol else self(result, held)
 
 
+def _respelled(fact: Relation) -> list[Relation]:
+    for side, other in ((fact.left, fact.right), (fact.right, fact.left)) if fact.sign == "=" else ():
+        match side:
+            case t.Pow(base, exponent) if base.shape != SCALAR and t.number_in(exponent) == -1:
+                product = Relation(t.Mul((other, base)), "=", t.Identity(base.shape.rows))
+                return [product, Relation(t.Call("det", base), "≠", t.NOUGHT)]
+            case t.Entry(base, (Sym() as i, Sym() as j)) if other == t.Entry(base, (j, i)) and _is_general(base, i, j):
+                return [Relation(base, "=", t.Transpose(base))]
+    return [fact]
+
+
+def _is_general(matrix: Term, row: Sym, col: Sym) -> bool:
+    return matrix.shape.is_square and row != col and t.count(matrix.shape.rows).free.isdisjoint((row, col))
+
+
 def _parameters(definition: Definition) -> tuple[Sym, ...]:
     """None for a name such as x_1, whose index is a number."""
     head = definition.head
     inner = head.indices if isinstance(head, t.Entry) else head.parts
     return tuple(part for part in inner if isinstance(part, Sym))
+
+
+def _symbol_of(term: Term) -> Term:
+    return term.base if isinstance(term, t.Entry) else term
+
+
+def _may_depend(name: str, variable: str) -> bool:
+    """A fitted value, a residual, or a part or the whole of the variable, such as w_1 beside w."""
+    (letter, *script), (own, *own_script) = name.lower().split("_", 1), variable.lower().split("_", 1)
+    is_kin = name == variable or (letter == own and bool(script) != bool(own_script))
+    return is_kin or name.startswith(r"\hat") or name in ("e", "r", r"\epsilon", r"\varepsilon")
 
 
 def _described(term: Term) -> str:

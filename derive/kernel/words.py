@@ -138,6 +138,8 @@ class Words:
         flipped = self._rewritten(self.flip(word))
         if all(self._order(other) < self._order(word) for other in flipped):
             return sum((self.number(other) * c for other, c in flipped.items()), self.field.zero)
+        if key_of(flipped) == key_of({word: -self.field.one}):
+            return self.field.zero
         shown: Term | None = None
         match [self.upright(letter) for letter in word]:
             case [t.Ones(size), t.Ones()]:

@@ -22,8 +22,8 @@ def audit(family, seed):
     random = Random(f"{family} {seed}")
     left, right = claim(family, random)
     text = f"{latex(left)} = {latex(right)}"
-    # Beside a sum to m, only a declaration says that the bar is over n points.
-    data = [r"x, y \in \mathbb{R}^n"] if seed % 2 or "^{m}" in text else []
+    # Beside a sum to m or 3, only a declaration says that the bar is over n points.
+    data = [r"x, y \in \mathbb{R}^n"] if seed % 2 or "}^{m}" in text or "=1}^{3}" in text else []
     given = GIVEN + data if family in ("matrices", "traces") else data
     verdict = derive.verify(text, given=[*given, r"w, b \in \mathbb{R}"])
     assert verdict.reason != AT_ODDS, f"the algebra proved what is false: {text}"
