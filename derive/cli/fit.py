@@ -51,7 +51,7 @@ def command(
         progress=_show_progress,
     )
     if plot or worked:
-        from derive.fitting.pages import save_plot, save_worked
+        from derive.examples.tables import save_plot, save_worked
 
         # The worked example goes first: it is the one that refuses a large table.
         for path, save in ((worked, save_worked), (plot, save_plot)):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from derive.examples.page import Page
 from derive.examples.results import inputs_of
 from derive.examples.sample import Sample
 from derive.examples.worked import MOST_POINTS, example
+from derive.fitting.model import TableFit, rounded
 from derive.options import Options
 from derive.rules import minimize
 from derive.steps import Figure, Panel, Premise, Series, phrase
@@ -85,3 +87,16 @@ def table_figure(
         phrase("plot.observed"),
         (Panel(layers, label, names[-1]), plots.residual_panel(fitted, y - fitted, label)),
     )
+
+
+def save_plot(fit: TableFit, path: Path, force: bool, **choices: Any) -> None:
+    # Only a picture needs matplotlib, which is slow to import.
+    from derive.render.figures import save_figure
+
+    figure = table_figure(rounded(fit.numbers), fit.columns.names, fit.exact.floats(), fit.degree, fit.intercept)
+    save_figure(figure, path, force=force, **choices)
+
+
+def save_worked(fit: TableFit, path: Path, force: bool, **choices: Any) -> None:
+    columns = [list(map(Fraction, column)) for column in fit.numbers]
+    table_notes(columns, fit.columns.names, fit.degree, fit.intercept, **choices).save(path, force=force, **choices)
