@@ -3,6 +3,7 @@
 Read it in this order:
 
     unfolding, calculus         definitions are put in and derivatives taken
+    ambiguity                   formulas that their authors may mean otherwise
     survey, conditions, signs   what each symbol is, where a term has a value, which signs show
     ratios, functions, words, blocks, summation, algebra      the normal form
     proof                       when a normal form is zero, given the facts

@@ -213,9 +213,11 @@ class Algebra:
             return self.grid(t.Div(t.Sum(term.body, term.index, term.lower, term.upper), length))
         assert isinstance(term, t.Sum)
         span = self.summation.span(term.lower, term.upper, term.skip)
+        if not all(self.signs.survey.is_whole(limit, self.summation.spans) for limit in span[:2]):
+            raise Undecidable("the limits of a sum may not be whole numbers")
         first, last, skip = (None if limit is None else t.number_in(limit) for limit in span)
         if self.written_out and first is not None and last is not None and (span.skip is None or skip is not None):
-            if last - first > 10 * MAX_ENTRIES or first.denominator * last.denominator != 1:
+            if last - first > 10 * MAX_ENTRIES:
                 raise TooLarge("a sum has too many terms to write out")
             points = [t.num(k) for k in range(int(first), int(last) + 1) if k != skip]
             return self.grid(t.add(t.zero(term.shape), *[t.substitute(term.body, {term.index: k}) for k in points]))

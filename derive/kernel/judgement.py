@@ -7,6 +7,7 @@ from flint import ctx
 
 from derive import terms as t
 from derive.errors import TooLarge
+from derive.kernel.ambiguity import refuse_ambiguous
 from derive.kernel.conditions import conditions
 from derive.kernel.evaluation import PRECISION, NoValue
 from derive.kernel.limits import Undecidable
@@ -64,6 +65,7 @@ class _Case:
         self.unfolding = Unfolding(context)
         self.claim = self.unfolding.relation(claim)
         self.facts = self.unfolding.facts(context.facts)
+        refuse_ambiguous((claim.left, claim.right), context, self.unfolding)
         if claim.sign in "<≤>≥" and self.claim.left.shape != SCALAR:
             raise Undecidable("matrices are compared with ≻ and ⪰, which say that the difference is definite")
         self.survey = Survey([self.claim.left, self.claim.right], self.facts)

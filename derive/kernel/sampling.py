@@ -157,7 +157,7 @@ class Sampler:
             return number
         if low is not None and high is not None:
             return low + (high - low) * fmpq(self.random.randint(1, 7), 8)
-        step = abs(number) or 1
+        step = abs(number) or fmpq(1)
         return low + step if low is not None else high - step if high is not None else number
 
     def _choices(self, symbol: Sym) -> list[fmpq]:

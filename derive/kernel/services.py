@@ -8,6 +8,7 @@ from flint import ctx, fmpq
 from derive import terms as t
 from derive.errors import InputError, TooLarge
 from derive.kernel.algebra import Algebra
+from derive.kernel.ambiguity import refuse_ambiguous
 from derive.kernel.evaluation import PRECISION, Evaluation, NoValue, Value, matrix, shown
 from derive.kernel.judgement import NOTHING
 from derive.kernel.limits import EVALUATION_STEPS, Budget
@@ -23,7 +24,10 @@ from derive.terms import SCALAR, Context, Relation, Sym, Term
 
 def unfold(term: Term, context: Context = NOTHING) -> Term:
     """The term with definitions put in and derivatives taken, untidied. A gradient is a sum over `Unit` vectors."""
-    return unguarded(Unfolding(context)(term))
+    unfolding = Unfolding(context)
+    unfolded = unfolding(term)
+    refuse_ambiguous((), context, unfolding)
+    return unguarded(unfolded)
 
 
 def normal(term: Term, context: Context = NOTHING) -> Term:

@@ -18,12 +18,13 @@ Held = frozenset[Term]
 
 class Unfolding:
     def __init__(self, context: Context) -> None:
-        self.values = {d.head: d for d in context.definitions if not isinstance(d.head, t.Apply) and not _parameters(d)}
-        self.indexed = {d.head.base: d for d in context.definitions if isinstance(d.head, t.Entry) and _parameters(d)}
+        self.values = {
+            d.head: d for d in context.definitions if not isinstance(d.head, t.Apply) and not parameters_of(d)
+        }
+        self.indexed = {d.head.base: d for d in context.definitions if isinstance(d.head, t.Entry) and parameters_of(d)}
         self.functions = {d.name: d for d in context.definitions if isinstance(d.head, t.Apply)}
-        self.loose = frozenset().union(*[d.body.free - set(_parameters(d)) for d in context.definitions])
+        self.loose = frozenset().union(*[d.body.free - set(parameters_of(d)) for d in context.definitions])
         self.defined = {definition.name for definition in context.definitions}
-        self.equations = [fact for fact in context.facts if fact.sign == "="]
         self.known: dict[tuple[Term, Held], Term] = {}
         self.sizes: dict[Term, int] = {}
         self.open: list[Definition] = []
@@ -32,8 +33,6 @@ class Unfolding:
 
     def relation(self, relation: Relation) -> Relation:
         left, right = self(relation.left), self(relation.right)
-        for side in (relation.left, relation.right):
-            self._refuse_unsaid_dependence(side)
         if left == t.NOUGHT:
             left = t.zero(right.shape)
         if right == t.NOUGHT:
@@ -87,13 +86,10 @@ class Unfolding:
                 return self(self._body(self.functions[name], held), held)
             case t.Apply(name) if name in self.functions:
                 return self._application(term, self.functions[name], held)
-            case t.Derivative(body, variable, style):
-                if style == "total":
-                    self._refuse_constraint(body, variable)
+            case t.Derivative(body, variable):
                 return self._derivative(body, variable, held)
             case t.Binder(body, index):
                 if index in self.loose or index in self.values or index.name in self.functions:
-                    self._refuse_hidden_index(index, body)
                     renamed = t.fresh_index(body.free | self.loose | set(map(Sym, self.defined)))
                     term = replace(term, body=t.substitute(body, {index: renamed}), index=renamed)
             case t.Pow(base, exponent) if base.shape != SCALAR and (t.number_in(exponent) or 0) % 1:
@@ -111,30 +107,6 @@ class Unfolding:
             return term
         return term.map(lambda part: self(part, held))
 
-    def _refuse_hidden_index(self, index: Sym, summand: Term) -> None:
-        """After r := y_i − w x_i, the sum Σ_i r could mean two things."""
-        for name, definition in self.values.items():
-            entries = (part for part in definition.body.walk() if isinstance(part, t.Entry))
-            if name in summand.free and index in definition.body.free and any(index in e.indices for e in entries):
-                advice = f"{name.latex()}_{{{index.name}}} := {definition.body.latex()}"
-                raise Undecidable(f"{name} depends on the index {index} but does not show it", advice)
-
-    def _refuse_constraint(self, body: Term, variable: Term) -> None:
-        """Given x + y = 1, the total derivative of xy by x is not y."""
-        for equation in self.equations:
-            parts = [*equation.left.walk(), *equation.right.walk()]
-            is_plain = all(part.shape == SCALAR and not isinstance(part, t.Derivative) for part in parts)
-            if is_plain and variable in parts and any(other in parts for other in body.free - {variable}):
-                raise Undecidable(f"{equation} ties {variable} to another symbol: define that one with :=")
-
-    def _refuse_unsaid_dependence(self, side: Term) -> None:
-        """∂/∂w Σeᵢ² is 0 as it stands, but its author means residuals that depend on w."""
-        if isinstance(side, t.Derivative) and isinstance(variable := _symbol_of(side.variable), Sym):
-            present = self(side.body, frozenset({variable})).free
-            for other in sorted(present, key=str) if variable not in present else []:
-                if _may_depend(other.name, variable.name):
-                    raise Undecidable(f"nothing says how {other} depends on {side.variable}", rf"{other.name} := \dots")
-
     def _entrywise(self, vector: Term, summand: Callable[[Sym, Term], Term], held: Held) -> Term:
         if vector.shape.cols != ONE or vector.shape == SCALAR:
             raise Undecidable(f"{vector} acts on each entry, which the kernel follows for column vectors only")
@@ -145,12 +117,12 @@ class Unfolding:
             raise Undecidable(f"{definition.head} is defined in terms of itself")
         self.open.append(definition)
         try:
-            return self(definition.body, held.union(_parameters(definition)))
+            return self(definition.body, held.union(parameters_of(definition)))
         finally:
             self.open.pop()
 
     def _entry(self, definition: Definition, indices: tuple[Term, ...], held: Held) -> Term:
-        parameters = _parameters(definition)
+        parameters = parameters_of(definition)
         if len(indices) != len(parameters):
             return t.Entry(self._whole(definition.head.parts[0], held), indices)
         return t.substitute(self._body(definition, held), dict(zip(parameters, indices, strict=True)))
@@ -159,7 +131,7 @@ class Unfolding:
         rows, cols = name.shape
 
         def row(j: Sym) -> Term:
-            if len(_parameters(self.indexed[name])) == 1:
+            if len(parameters_of(self.indexed[name])) == 1:
                 return transpose(t.Entry(name, (j,)))
             return over_entries(cols, frozenset({j}), lambda k, unit: mul(t.Entry(name, (j, k)), transpose(unit)))
 
@@ -167,11 +139,11 @@ class Unfolding:
 
     def _acts_on_entries(self, function: str, argument: Term) -> bool:
         """Whether a function that was defined on a number is given a vector."""
-        shapes = [p.shape for p in _parameters(self.functions[function])] if function in self.functions else []
+        shapes = [p.shape for p in parameters_of(self.functions[function])] if function in self.functions else []
         return shapes == [SCALAR] and argument.shape.cols == ONE != argument.shape.rows
 
     def _application(self, call: t.Apply, definition: Definition, held: Held) -> Term:
-        parameters = _parameters(definition)
+        parameters = parameters_of(definition)
         if len(call.args) != len(parameters) or (call.primes and len(parameters) != 1):
             raise Undecidable(f"{call} does not match the definition of {definition.head}")
         if [p.shape for p in parameters] != [arg.shape for arg in call.args]:
@@ -187,10 +159,10 @@ class Unfolding:
         return t.substitute(body, {p: self(arg, held) for p, arg in zip(parameters, call.args, strict=True)})
 
     def _derivative(self, body: Term, variable: Term, held: Held) -> Term:
-        symbol = _symbol_of(variable)
+        symbol = symbol_of(variable)
         inner = self(body, held | {symbol})
         if symbol not in inner.free:
-            if isinstance(_symbol_of(body), Sym) and inner == body:
+            if isinstance(symbol_of(body), Sym) and inner == body:
                 raise Undecidable(f"nothing says how {body} depends on {variable}", rf"{body.latex()} := \dots")
             if self(symbol, held) != symbol and inner.free:
                 raise Undecidable(f"{variable} is itself defined, and {body} is not written in terms of it")
@@ -213,22 +185,15 @@ def _is_general(matrix: Term, row: Sym, col: Sym) -> bool:
     return matrix.shape.is_square and row != col and t.count(matrix.shape.rows).free.isdisjoint((row, col))
 
 
-def _parameters(definition: Definition) -> tuple[Sym, ...]:
+def parameters_of(definition: Definition) -> tuple[Sym, ...]:
     """None for a name such as x_1, whose index is a number."""
     head = definition.head
     inner = head.indices if isinstance(head, t.Entry) else head.parts
     return tuple(part for part in inner if isinstance(part, Sym))
 
 
-def _symbol_of(term: Term) -> Term:
+def symbol_of(term: Term) -> Term:
     return term.base if isinstance(term, t.Entry) else term
-
-
-def _may_depend(name: str, variable: str) -> bool:
-    """A fitted value, a residual, or a part or the whole of the variable, such as w_1 beside w."""
-    (letter, *script), (own, *own_script) = name.lower().split("_", 1), variable.lower().split("_", 1)
-    is_kin = name == variable or (letter == own and bool(script) != bool(own_script))
-    return is_kin or name.startswith(r"\hat") or name in ("e", "r", r"\epsilon", r"\varepsilon")
 
 
 def _described(term: Term) -> str:

@@ -250,6 +250,9 @@ def test_refutes_its_neighbour(given, left, equal, unequal):
     [
         ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
         ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
+        ([r"x_i = 0", r"i > 1"], r"\sum_i x_i = 0", "unknown"),
+        ([], r"\sum_{i=1}^{n/2} 1 = n/2", "tested"),
+        ([*DESIGN, r"y = Xw + \varepsilon"], r"\nabla_w \|y - Xw\|^2 = 0", "unknown"),
         ([], r"\sqrt[3]{x^3} = |x|", "refuted"),
         ([r"x + y = 1"], r"\frac{d}{dx} (xy) = y", "unknown"),
         ([r"x + y = 1"], r"\frac{\partial}{\partial x} (xy) = y", "proved"),
