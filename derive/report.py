@@ -1,6 +1,10 @@
 """Decides which files a report has and what they are called. Nothing is written until all of them are made."""
 
+import multiprocessing
+import signal
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +12,7 @@ from derive.derivation import Derivation
 from derive.errors import InputError
 from derive.files import write_files
 from derive.render.documents import ENDINGS, Press
-from derive.render.outline import file_stem, outline
+from derive.render.outline import Outline, file_stem, outline
 from derive.render.pdf import require_tex
 
 FORMATS = ("tex", "beamer", "md", "html", "pdf")
@@ -42,23 +46,26 @@ class Report:
         from derive.examples import accompanied
 
         progress("cross-checking and working the examples")
-        chapters = [
-            accompanied(each, example=self.example, exercise=self.exercise, strict=not booklet) for each in derivations
-        ]
-        files = self.files(chapters, booklet, progress)
+        options, press = derivations[0].options, Press()
+        chapters, singles = [], {}
+        with _second_process() if booklet else nullcontext() as executor:
+            for each in derivations:
+                chapters.append(accompanied(each, example=self.example, exercise=self.exercise, strict=not booklet))
+                singles[each.name] = outline(chapters[-1:], options, None if booklet else self.title)
+                if executor:
+                    press.draw_ahead(singles[each.name], self._kinds, executor)
+            documents = {"course": outline(chapters, options, self.title)} if booklet else singles
+            files = self._files(documents, singles, press, progress)
         write_files(files, force=self.force)
         return list(files)
 
-    def files(
-        self, chapters: Sequence[Derivation], booklet: bool, progress: Callable[[str], None]
+    def _files(
+        self, documents: dict[str, Outline], singles: dict[str, Outline], press: Press, progress: Callable[[str], None]
     ) -> dict[Path, str | bytes]:
-        options, press = chapters[0].options, Press()
-        singles = {each.name: outline([each], options, None if booklet else self.title) for each in chapters}
-        documents = {"course": outline(chapters, options, self.title)} if booklet else singles
         files: dict[Path, str | bytes] = {}
         for kind in self._kinds:
             for name, notes in (singles if kind == "fragment" else documents).items():
-                path = self.folder / (file_stem(name, options) + ENDINGS[kind])
+                path = self.folder / (file_stem(name, notes.options) + ENDINGS[kind])
                 if kind != "fragment":
                     progress(f"setting {path.name}")
                 files |= press.files(notes, kind, path)
@@ -73,3 +80,8 @@ class Report:
             "beamer-pdf": "pdf" in asked and "beamer" in asked,
         }
         return [kind for kind in ENDINGS if wanted.get(kind, kind in asked)]
+
+
+def _second_process() -> ProcessPoolExecutor:
+    """Draws a booklet's figures while its examples are worked. It leaves Ctrl-C to the first process."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))

@@ -1,5 +1,6 @@
 """`derive report`: lecture notes on topics of the course, or the whole course as one booklet."""
 
+import gc
 import json
 from typing import Annotated
 
@@ -19,6 +20,8 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Give the files and the verdicts as data.")] = False,
 ) -> None:
     """Derive, prove and cross-check topics, and write them as lecture notes: LaTeX, Markdown and a web page."""
+    # Nearly all that is made here lives to the end, so looking for garbage as often as Python does is wasted time.
+    gc.set_threshold(500_000)
     from derive import catalogue
 
     report = output.report

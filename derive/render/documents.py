@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import base64
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,9 +18,11 @@ from derive.options import Options
 from derive.render import tex
 from derive.render.markdown import markdown as as_markdown
 from derive.render.outline import Outline, Picture, chapter, outline
-from derive.steps import Block, Section
+from derive.steps import Block, Figure, Section
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from derive.derivation import Derivation
 
 ENDINGS = {
@@ -39,7 +42,13 @@ _STATED = ("parameters", "count", "index", "loss")
 class Press:
     """Makes documents, and draws each picture once however many of them show it."""
 
-    _drawn: dict[tuple[str, str], bytes] = field(default_factory=dict)
+    _drawn: dict[tuple[str, str], Callable[[], bytes]] = field(default_factory=dict)
+
+    def draw_ahead(self, notes: Outline, formats: Sequence[str], executor: Executor) -> None:
+        """Hands over the pictures that those formats will need, so that other work can go on meanwhile."""
+        for kind in dict.fromkeys("svg" if each in ("md", "html") else "pdf" for each in formats):
+            for picture in notes.pictures:
+                self._drawn[picture.stem, kind] = executor.submit(_draw, picture.figure, notes.options, kind).result
 
     def files(self, notes: Outline, kind: str, path: Path) -> dict[Path, str | bytes]:
         """The document at `path`, and any pictures that it needs beside it."""
@@ -74,11 +83,14 @@ class Press:
         return {_address(picture, kind): self.drawing(picture, notes.options, kind) for picture in notes.pictures}
 
     def drawing(self, picture: Picture, options: Options, kind: str) -> bytes:
-        if (picture.stem, kind) not in self._drawn:
-            from derive.render.figures import draw
+        return self._drawn.setdefault((picture.stem, kind), cache(lambda: _draw(picture.figure, options, kind)))()
 
-            self._drawn[picture.stem, kind] = draw(picture.figure, options, kind)
-        return self._drawn[picture.stem, kind]
+
+def _draw(figure: Figure, options: Options, kind: str) -> bytes:
+    """Only the process that draws has to import matplotlib."""
+    from derive.render.figures import draw
+
+    return draw(figure, options, kind)
 
 
 def _address(picture: Picture, kind: str) -> str:

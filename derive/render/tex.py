@@ -24,7 +24,7 @@ from derive.steps import Listing
 FRAGMENT, ARTICLE = Page(32.6), Page(42.6)
 _SIZES = {1.0: "", SMALL: r"\small", SMALLER: r"\footnotesize", SMALLEST: r"\scriptsize", TINY: r"\tiny"}
 _TYPEWRITER = 0.53
-_TABLE_HEIGHT, _SHORT_LISTING = 30.0, 20
+_TABLE_HEIGHT, _SHORT_LISTING = 30.0, 14
 
 
 def fragment(outline: Outline) -> str:
@@ -49,7 +49,7 @@ def document(template: str, outline: Outline, body: str) -> str:
 def _chapter(chapter: Chapter, outline: Outline, page: Page, in_fragment: bool = False) -> str:
     setter = Setter(chapter.key, page, in_fragment)
     titled = outline.is_booklet or in_fragment
-    pieces = [r"\clearpage" * (not in_fragment) + rf"\section{{{setter.words(chapter.title)}}}"] if titled else []
+    pieces = [r"\bigskip" * (not in_fragment) + rf"\section{{{setter.words(chapter.title)}}}"] if titled else []
     # A heading that is the only one needs no number.
     command = "sub" * titled + "section" + "*" * (sum(bool(part.title) for part in chapter.parts) == 1)
     after_own_page = False
@@ -59,7 +59,7 @@ def _chapter(chapter: Chapter, outline: Outline, page: Page, in_fragment: bool =
         after_own_page = part.own_page
         heading = rf"\{command}{{{setter.words(part.title)}}}" + "\n" if part.title else ""
         pieces.append(heading + setter.items(part.items))
-    return "\n\n".join(pieces)
+    return "\n\n".join(pieces + [r"\clearpage"] * after_own_page)
 
 
 @dataclass(frozen=True)
