@@ -41,6 +41,10 @@ def command(
         print(report.annotations(strict=strict))
     else:
         print(report.text(verbose=verbose, strict=strict))
+    if report.refuted:
+        print(
+            "hint: a comment 'derive: ignore' skips a line, and 'derive: given ...' adds an assumption", file=sys.stderr
+        )
     for error in report.errors:
         print(f"error: {error}", file=sys.stderr)
     raise typer.Exit(2 if report.errors else 1 if report.refuted else 3 if strict and report.counts["unknown"] else 0)

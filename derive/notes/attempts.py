@@ -160,6 +160,10 @@ class Attempts(Settings):
     def proof(self, settings: Sequence[Setting], other_readings: bool = False) -> Attempt | None:
         for setting in self.hopeful(settings):
             first = self.attempt(setting)
+            # The facts may be those of an earlier example, which no point in general position meets.
+            if first and first.fits and first.context.facts and not setting.premises and not first.quick:
+                bare = replace(first, context=replace(first.context, facts=()))
+                first = bare if bare.quick else first
             for attempt in self.readings(setting) if other_readings else [first] if first else []:
                 if attempt.fits and attempt.quick:
                     return attempt

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from derive.kernel import Status
+from derive.notes import prose
 from derive.notes.attempts import Attempt, Attempts
 from derive.notes.knowledge import defined_name
 from derive.notes.sides import CONSTANTS
@@ -57,7 +58,7 @@ def _assumptions(attempts: Attempts, accused: Attempt, explained: bool) -> Itera
         yield [rf"\bar {name} := \frac{{\sum_i {v}_i {name}_i}}{{\sum_i {v}_i}}" for name in (x, y) if name in names]
     if "orthonormal" in habits:
         yield [rf"{s.name}^\top {s.name} = I" for s in symbols if ONE not in s.shape]
-    if "centred" in habits and not explained:
+    if ("centred" in habits and not explained) or prose.says_centred(link.formula):
         yield [rf"\sum_i {name}_i = 0" for name in (x, y) if name in names]
     if not (
         link.has_derivative

@@ -140,19 +140,20 @@ class Judging:
             )
         return Outcome.WRONG
 
-    def _repeats(self, link: Link) -> bool:
+    def _repeats(self, link: Link, definitions: Sequence[Statement] = ()) -> bool:
         sides = (
             [link.left]
             if link.role == "arithmetic" and not link.first
             else [s for s in (link.left, link.right) if s.names]
         )
-        earlier = next((self.blamed[side.node] for side in sides if side.node in self.blamed), None)
+        nodes = [side.node for side in sides] + [definition.node.args[1] for definition in definitions]
+        earlier = next((self.blamed[node] for node in nodes if node in self.blamed), None)
         if earlier:
             self._add(link, Status.UNKNOWN, f"it carries on from the mistake on line {earlier}")
         return bool(earlier)
 
     def _accuse(self, link: Link, mistake: Mistake) -> Outcome:
-        if self._repeats(link):
+        if self._repeats(link, mistake.attempt.setting.definitions):
             return Outcome.WRONG
         if mistake.on_left and (start := link.left.place).line != link.place.line:
             link = replace(link, place=start)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from derive.notes import prose
 from derive.notes.chains import Chain
 from derive.notes.scanner import Formula
 from derive.notes.sides import Side, names_in, shows_matrices
@@ -46,7 +47,7 @@ class Link:
             first=k == 0,
             zeroed=chain.zeroed,
             differentiates=sides[0].is_derivative,
-            doubtful=bool(optima) or k in chain.doubts,
+            doubtful=bool(optima) or prose.asks_for_the_mistake(chain.formulas[k]) or k in chain.doubts,
             left_is_sound=left_is_sound,
         )
 

@@ -29,7 +29,7 @@ _HYPOTHESIS = re.compile(
 _RESCALED = re.compile(
     r"(?i)\b(up to|proportional|convenien|ignor|drop|omit|absorb|discard|neglect|throw|irrelevant|get rid"
     r"|does(n't| not) (matter|affect|change)|approximat|taylor|rescal|redefin|simplicity)"
-    r"|편의|무시|생략|상관없|영향을|근사|비례"
+    r"|흡수|편의|무시|생략|상관없|영향을|근사|비례"
 )
 _REMARKS = re.compile(r"\\(?:text|mbox)\w*\{[^{}]*")
 _SPECIAL = re.compile(
@@ -44,8 +44,13 @@ _SQUARE = re.compile(
     r"(?i)square (matri|and|,|inv|non)|(is|were|was|be|not) (a )?square|\bn ?= ?[pdm]\b|정방|정사각|orthogonal matri"
 )
 _CENTRED = re.compile(
-    r"(?i)cent(e|r)r?e?d|centring|centering|standardi[sz]|zero[ -]mean|mean (of )?(zero|0)|demean|deviations? f|편차로|중심화|표준화"
+    r"(?i)cent(e|r)r?e?d|centring|centering|standardi[sz]|zero[ -]mean|mean (of )?(zero|0)|demean"
+    r"|deviations? f|편차로|중심화|표준화"
 )
+_IS_CENTRED = re.compile(
+    r"(?i)cent(er|r)ed|standardi[sz]ed|zero[ -]mean|mean (of )?(zero|0)|중심화[하된한]|표준화|평균이 0"
+)
+_EXERCISE = re.compile(r"(?i)(find|spot) the (error|mistake)|true or false|(틀린|잘못된) (곳|부분|것)|오류를 찾")
 _ORTHONORMAL = re.compile(r"(?i)orthonormal|orthogonal (design|matri|col)|직교 ?행렬|정규 ?직교")
 
 
@@ -72,21 +77,31 @@ def is_hypothesis(formula: Formula) -> bool:
     return bool(_HYPOTHESIS.search(opening + " " + re.split(r"[.!?\n]", formula.after)[0][:20]))
 
 
+def _sentence_after(formula: Formula) -> str:
+    return re.split(r"\n\s*\n|\w\.\s", formula.after.lstrip())[0]
+
+
 def drops_terms(formula: Formula) -> bool:
     """Whether the author says that a constant is left out, or that the line is approximate."""
-    return bool(_RESCALED.search(formula.before + formula.excerpt.text + formula.after))
+    return bool(_RESCALED.search(formula.before + formula.excerpt.text + _sentence_after(formula)))
 
 
 def is_special_case(formula: Formula) -> bool:
     """Whether the words say that the data or the parameters are of some special kind."""
-    words = (
-        formula.gap + " ".join(_REMARKS.findall(formula.excerpt.text)) + re.split(r"\n\s*\n", formula.after.lstrip())[0]
-    )
+    words = formula.gap + " ".join(_REMARKS.findall(formula.excerpt.text)) + _sentence_after(formula)
     return is_hypothesis(formula) or has_binary_data(formula) or bool(_SPECIAL.search(formula.before[-150:] + words))
 
 
 def has_binary_data(formula: Formula) -> bool:
     return bool(_BINARY.search(formula.before + formula.after))
+
+
+def says_centred(formula: Formula) -> bool:
+    return bool(_IS_CENTRED.search(formula.before + _sentence_after(formula)))
+
+
+def asks_for_the_mistake(formula: Formula) -> bool:
+    return bool(_EXERCISE.search(formula.gap))
 
 
 def sets_to_zero(formula: Formula) -> bool:

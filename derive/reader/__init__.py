@@ -8,6 +8,7 @@ Read it in this order:
     usage, roles                                        what each letter is
     letters, meaning                                    syntax to terms with no shapes: a `problem`
     sizes, trial, inference, shaping                    the shapes
+    refusals                                            readings that would mislead
 
 >>> claim = read_claim(r"\|y - Xw\|^2 \ge 0")
 >>> sorted((symbol.name, str(symbol.shape)) for symbol in claim.relations[0].left.free)

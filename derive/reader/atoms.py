@@ -185,6 +185,11 @@ class Atoms(Cursor, ABC):
             name = name.args[0]
         if name.kind != "name" or self.next.kind not in ("(", "[") or self.next.gap >= THIN:
             return node
+        if self.next.kind == "[" and [token.text for token in self.tokens[self.position + 1 : self.position + 3]] in (
+            ["i", "]"],
+            ["j", "]"],
+        ):
+            return self._with_subscript(node, label(self.enclosed("[", "]")), node.at)
         self.descend()
         bracket = self.bracketed()
         self.nesting -= 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive import terms as t
 from derive.errors import InputError, TooLarge
+from derive.reader.refusals import refuse_guessed_misfit
 from derive.reader.setting import NOTHING, Read, read
 from derive.reader.statements import Line, defined_words, parse
 from derive.reader.syntax import STANDARD, Reading, Unreadable, items
@@ -162,11 +163,11 @@ class _Source:
         named = [self._parse(each) if isinstance(each, str) else self._adopt(each) for each in self.variables]
         written = [line for each in named if isinstance(each, list) for line in each]
         found = read(lines, self.given, written, self.known, self.symbols, self.reading)
-        if not found.fits and any(
-            part.text == "t" and part.kind == "transpose" for line in lines for part in line.node.walk()
-        ):
+        parts = (part for line in lines for part in line.node.walk())
+        if found.trial.clashes and any((part.kind, part.text) == ("transpose", "t") for part in parts):
             powers = read(lines, self.given, written, self.known, self.symbols, replace(self.reading, power_t=True))
-            found = powers if powers.fits else found
+            found = found if powers.trial.clashes else powers
+        refuse_guessed_misfit(found.trial)
         shaped = iter(found.variables)
         variables = [v for each in named for v in ([next(shaped) for _ in each] if isinstance(each, list) else [each])]
         if not all(isinstance(variable, t.Sym | t.Entry) for variable in variables):

@@ -5,6 +5,7 @@ Data is counted from 1, so a sum from 0 over data is shifted by one, along with 
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from fractions import Fraction
@@ -17,11 +18,14 @@ from derive.reader.sizes import dim_of, shifted
 from derive.reader.syntax import NONE, Node, Unreadable, branch, spell
 from derive.reader.usage import Position, has_matrix_signs, positions
 
+_LETTER = re.compile(r"\\[a-z]+(?:\{[^}]*\})?|[A-Za-z]")
+
 
 class Letters(ABC):
     def __init__(self, roles: Roles) -> None:
         self.roles = roles
         self.unknowns = counter()
+        self.plural: set[str] = set()
         self.shifts: dict[str, int | None] = {}
         """For each bound index, what was added to count from 1; None where no range is shown."""
         self.bare: t.Sym | None = None
@@ -41,7 +45,9 @@ class Letters(ABC):
 
     def _num(self, node: Node) -> t.Term:
         if node.text == "1" and (node.sub or node.font):
-            return t.Ones(self._sizes(node)[0])
+            size = self._sizes(node)[0]
+            self.plural.update(size.letters)
+            return t.Ones(size)
         if node.text == "0" and (node.sub or node.font):
             return t.Zero(t.Shape(self.unknown(), self.unknown()))
         if node.sub:
@@ -79,6 +85,12 @@ class Letters(ABC):
                 raise Unreadable("the pseudo-inverse is not read: define it with :=", node.at)
             if exponent := self._bracketed_exponent(node):
                 return t.Pow(self._name(replace(node, sup="")), exponent)
+            if node.text.startswith(r"\dot") or node.sub in roles.parameters.get(node.text, ()):
+                raise Unreadable(
+                    r"if this is a derivative, write it with \frac{d}{dx}; if it is a name, declare it", node.at
+                )
+        if (node.sub or node.sup) and not self.shifts.keys().isdisjoint(_LETTER.findall(node.sub + node.sup)):
+            raise Unreadable("a position is read only as i, i + 1, ij or i,j", node.at)
         symbol = t.Sym(name, font=node.font)
         if self.bare and (roles.data.get(name) == 1 or roles.axes.get(name) == 1):
             return t.Entry(symbol, (self.bare,), "bare")

@@ -97,7 +97,11 @@ class Meaning(Letters):
 
     def _fitting(self, node: Node) -> t.Term:
         """A term in a place where 0 takes the shape that fits."""
-        return t.Zero(t.Shape(self.unknown(), self.unknown())) if node == _ZERO else self.term(node)
+        return (
+            t.Zero(t.Shape(self.unknown(), self.unknown()))
+            if node == _ZERO or (node.spelled == "O" and "O" not in self.roles.named)
+            else self.term(node)
+        )
 
     def _neg(self, node: Node) -> t.Term:
         return t.Neg(self.term(node.args[0]))

@@ -49,6 +49,8 @@ class Parser(Atoms):
             else:
                 minus = self.accept("-")
                 right = self.run(ends_at_sum)
+                if kind == "×" and all(side.font and side.text.islower() for side in (left, right)):
+                    raise Unreadable("the cross product is not read", right.at)
                 left = _product(_PRODUCTS[kind], left, branch("neg", minus.at, right) if minus else right)
         return left
 

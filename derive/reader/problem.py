@@ -53,6 +53,8 @@ class Problem:
     """Counts and indices."""
     same_sizes: list[tuple[str, str]] = field(default_factory=list)
     """The letters that a fact such as n = p makes one."""
+    plural: set[str] = field(default_factory=set)
+    """The unknown sizes that may not be 1."""
     layout: str = "gradient"
     oblong: frozenset[str] = frozenset()
 

@@ -5,6 +5,7 @@ Shapes are left to `inference`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -46,6 +47,10 @@ class Roles(Usage):
     ) -> None:
         super().__init__(subjects, given, variables, known, symbols)
         self.indices = self.bound | (INDEX_LETTERS - self.sizes.keys())
+        # The r of ∂/∂x_r.
+        self.indices |= {
+            name[-1] for name in self.variables if re.fullmatch(r".+_[a-z]", name) and self._has_entries(name[:-2])
+        } - self.sizes.keys()
         self.plain = {use.name.spelled for use in self.uses if use.under not in ("call", "member")}
         self.zero_based: set[tuple[str, int]] = set()
         """Data, with an axis, that the author counts from 0."""
@@ -67,12 +72,18 @@ class Roles(Usage):
         self.count = self._count_letter()
         self.euler = self._has_euler()
 
+    def _has_entries(self, stem: str) -> bool:
+        return any(use.name.text == stem and (not use.name.sub or use.name.sub in self.indices) for use in self.uses)
+
     def _find_functions(self, given: Sequence[Node], values: set[str]) -> None:
         values |= {use.name.spelled for use in self.uses if use.under not in ("call", "derivative", "maps")}
         for line in given:
             left = line.args[0] if line.kind == "chain" and line.text[0] == "=" and not line.sub else line
-            if left.kind == "call" and (head := head_of(left)) and head.spelled not in self.named:
+            if left.kind == "call" and (head := head_of(left)) and head.spelled not in {*self.named, *self.parameters}:
                 name = head.spelled
+                if not any(part.kind == "name" for part in line.args[-1].walk()):
+                    # f(a) = 0 is a condition.
+                    continue
                 if name not in values or left.args[1].kind == "tuple" or name.startswith((*LOSSES, *"fgh")):
                     self.parameters[name] = tuple(item.spelled for item in items(left.args[1]))
                     self.defined.add(name)
@@ -96,7 +107,11 @@ class Roles(Usage):
             found = sum(self._scripts(use.name), ())
             stepped = any(place.letter not in ("", "i", "j") and place.offset for place in found)
             capital = use.name.text.isupper() and len(found) == 1 and found[0].letter in ("k", "l", "t")
-            if (stepped or capital) and use.name.text not in summed and not (capital and use.name.text in self.axes):
+            if (
+                (stepped or capital)
+                and use.name.text not in summed
+                and not (capital and use.name.text in {*self.axes, *self.defined})
+            ):
                 self.iterates.add(use.name.text)
         for use in scripted:
             if sum(place.letter in self.indices for place in sum(self._scripts(use.name), ())) == 2:
@@ -141,7 +156,7 @@ class Roles(Usage):
         """`name` as an entry of some data, or None if its scripts are part of its name."""
         if not (name.sub or name.sup) or name.spelled in self.named or name.spelled in self.parameters:
             return None
-        if name.text in self.iterates or (name.text == "I" and "I" not in self.named):
+        if name.text in self.iterates or (name.text == "I" and "I" not in self.named and name.sub not in self.bound):
             return None
         above, below = self._scripts(name)
         stem = spell(name.text, sup="" if above else name.sup)
@@ -257,4 +272,4 @@ class Roles(Usage):
             return False
         if any(use.name.sub or use.name.font or use.under in ("transpose", "prime", "norm") for use in uses):
             return False
-        return any(use.under in ("pow", "square", "t") or use.name.sup for use in uses)
+        return any(use.under in ("pow", "square", "t", "function") or use.name.sup for use in uses)

@@ -10,14 +10,16 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, cast
 
 from derive import terms as t
-from derive.errors import InputError, TooLarge
+from derive.errors import TooLarge
 from derive.reader.inference import infer
 from derive.reader.meaning import Meaning
 from derive.reader.problem import Key, Problem, key_of
+from derive.reader.refusals import refuse_misreadings
 from derive.reader.roles import Roles
 from derive.reader.shaping import Shaping
 from derive.reader.statements import Line, pointing_into
-from derive.reader.syntax import STANDARD, Node, Reading, Unreadable
+from derive.reader.syntax import STANDARD, Node, Reading, Unreadable, unbracketed
+from derive.reader.trial import Trial
 from derive.reader.usage import has_matrix_signs
 from derive.terms import ONE, SCALAR, Context, Shape
 
@@ -27,12 +29,12 @@ _MIRRORED = {"≺": "≻", "⪯": "⪰"}
 
 
 class Read(NamedTuple):
-    """For each subject its term, or the relations of its chain. `fits` says whether the shapes do."""
+    """For each subject its term, or the relations of its chain. `trial` says whether the shapes fit."""
 
     subjects: list[t.Term | tuple[t.Relation, ...]]
     variables: tuple[t.Term, ...]
     context: Context
-    fits: bool
+    trial: Trial
 
 
 def read(
@@ -61,13 +63,11 @@ def read(
         with pointing_into(line.source):
             unknowns.append(setting.variable(line.node))
     problem.subjects = [each for part in parts for each in (part if isinstance(part, list) else [part])] + unknowns
+    problem.plural = setting.plural
     problem.definitions.update({definition.name: definition for definition in setting.extra})
     _limit_depth(problem.definitions)
-    _refuse_hidden_indices(problem)
     trial = infer(problem)
-    for letter in roles.sizes:
-        if trial.shape(trial.shapes.get(Key(letter), SCALAR)) is not SCALAR:
-            raise InputError(f"{letter} is used both as a size and as a vector or a matrix")
+    refuse_misreadings(trial, roles)
     shaping = Shaping(trial, roles)
     context = Context(
         (*known.definitions, *map(shaping.definition, problem.definitions.values())),
@@ -76,7 +76,7 @@ def read(
         known.guessed | shaping.guessed,
     )
     shaped = [tuple(map(shaping.relation, part)) if isinstance(part, list) else shaping.term(part) for part in parts]
-    return Read(shaped, tuple(map(shaping.term, unknowns)), context, not trial.clashes)
+    return Read(shaped, tuple(map(shaping.term, unknowns)), context, trial)
 
 
 def _nodes(lines: Sequence[Line]) -> list[Node]:
@@ -92,15 +92,6 @@ def _needs(definitions: dict[str, t.Definition]) -> dict[str, set[str]]:
         name: (_names_in(d.body) - {s.name for s in d.head.free if isinstance(d.head, t.Apply)}) & definitions.keys()
         for name, d in definitions.items()
     }
-
-
-def _refuse_hidden_indices(problem: Problem) -> None:
-    """After r := y_i − w x_i, the sum Σ_i r could mean two things."""
-    for name, definition in problem.definitions.items():
-        indices = {index for part in definition.body.walk() if isinstance(part, t.Entry) for index in part.indices}
-        for index in (indices & definition.body.free) - definition.head.free:
-            if any(isinstance(p, t.Sum) and p.index == index and definition.head in p.body.free for p in problem.parts):
-                raise InputError(f"{name} depends on the index {index} but does not show it: write {name}_{index}")
 
 
 def _limit_depth(definitions: dict[str, t.Definition]) -> None:
@@ -176,6 +167,8 @@ class _Setting(Meaning):
             return False
         if any(not use.given and not use.binder and use.name.spelled == left for use in roles.uses):
             return False
+        if unbracketed(line.args[-1]).kind == "tuple":
+            return False
         return not any(
             part.kind == "name" and part.text.isupper() and part.spelled not in roles.data and not part.sub
             for part in line.walk()
@@ -184,6 +177,10 @@ class _Setting(Meaning):
     def _defines(self, line: Node) -> bool:
         explicit = line.text[0] == "≔"
         head, body = self.term(line.args[0]), self.term(line.args[1])
+        is_data = isinstance(head, t.Sym) and head.name.islower() and self.roles.data.get(head.name) == 1
+        if is_data and isinstance(body, t.Matrix) and len(body.rows) == 1:
+            # Data is listed in a row.
+            body = t.Matrix(tuple((cell,) for cell in body.rows[0]), body.style)
         obstacle = self._obstacle(head, body)
         if not obstacle:
             assert isinstance(head, t.Sym | t.Entry | t.Apply)
@@ -199,7 +196,9 @@ class _Setting(Meaning):
         """Why `head` cannot be defined as `body`, if it cannot."""
         named = head.base if isinstance(head, t.Entry) else head
         slots = head.indices if isinstance(head, t.Entry) else head.parts
-        if not isinstance(named, t.Sym | t.Apply) or (isinstance(head, t.Apply) and head.primes):
+        if not isinstance(named, t.Sym | t.Apply) or (
+            isinstance(head, t.Apply) and (head.primes or head.name not in self.roles.defined)
+        ):
             return "only a name, an entry such as r_i, or a function such as f(x) can be defined"
         if len(set(slots)) < len(slots) or not all(
             isinstance(s, t.Sym) and s.name not in self.roles.sizes for s in slots

@@ -109,7 +109,9 @@ LETTERS = {f"\\{name}": f"\\{name}" for name in GREEK} | {char: f"\\{name}" for 
 LETTERS |= {"µ": r"\mu", r"\varrho": r"\rho"}
 # Typed plainly, nu and xi are more often n·u and x·i.
 WORDS = {name: f"\\{name}" for name in GREEK if name not in ("nu", "xi", "ell")} | {"lam": r"\lambda"}
-ACRONYMS = _table({"name": "SS SSE SSR SST SSTO SSM RSS TSS ESS MSS MSE MSR MAE RMSE SSD SXX SXY SYY NLL Var Cov"})
+ACRONYMS = _table(
+    {"name": "SS SSE SSR SST SSTO SSM RSS TSS ESS MSS MSE MSR MAE RMSE SSD SXX SXY SYY NLL Var Cov OLS WLS GLS MLE MAP"}
+)
 UNSUPPORTED = _table({"word": "mean sum prod var cov std max min norm dot sign sgn lim mod cot sec csc asin acos pow"})
 SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁱⁿᵀ", "0123456789-+()inT", strict=True))
 SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₘₜₓₚ", "0123456789+-ijknmtxp", strict=True))

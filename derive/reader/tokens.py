@@ -282,7 +282,14 @@ class _Tokenizer:
             if sign not in table.SIGNS:
                 raise Unreadable(f"{name} is read only over a sign such as =", self.start)
             self.emit("≔" if re.search(r"\bdef\b", remark) and sign == "=" else table.SIGNS[sign])
-        elif name == r"\R":
+        elif (
+            name == r"\%"
+            and self.tokens
+            and self.tokens[-1].kind == "number"
+            and "e" not in self.tokens[-1].text.lower()
+        ):
+            self.tokens[-1] = self.tokens[-1]._replace(text=self.tokens[-1].text + "e-2")
+        elif name in (r"\R", r"\Re"):
             self.next_font = "mathbb"
             self.letter("R")
         elif name.startswith(r"\not") and name.endswith("="):

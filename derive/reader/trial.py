@@ -17,6 +17,7 @@ class Trial(Sizes):
         super().__init__()
         self.problem, self.surely_wide, self.choices = problem, surely_wide, choices
         self.shapes = dict(problem.declared)
+        self.plural |= problem.plural
         for pair in problem.same_sizes:
             first, second = (self.value(Dim.of(letter)) for letter in pair)
             self.values |= {second.letters[0]: first} if first != second else {}

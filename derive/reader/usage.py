@@ -125,7 +125,7 @@ class Usage:
             left, explicit = line.args[0], line.text[0] == "≔"
             if left.kind == "pow" and left.args[0].kind == "name" and left.args[1].text == "2":
                 self.defined.add(left.args[0].spelled + "^{2}")
-            elif (head := head_of(left)) is None:
+            elif (head := head_of(left)) is None or (head.text == "I" and not explicit):
                 return
             elif left.kind == "call":
                 if explicit:

@@ -37,7 +37,7 @@ def test_the_exit_status(run, text, options, code):
 
 
 def test_a_mistake_is_shown_as_a_compiler_would(run):
-    assert run(REFUTED).output.splitlines() == [
+    assert run(REFUTED).stdout.splitlines() == [
         "a.md:1:30: refuted: the two sides differ",
         f"    {REFUTED}",
         "                                   ^",
@@ -52,7 +52,7 @@ def test_a_mistake_is_shown_as_a_compiler_would(run):
 
 
 def test_json_lists_each_relation_and_given_settles_one(run):
-    findings = json.loads(run(f"{PROVED}\n{UNKNOWN}\n{REFUTED}", "--json").output)["findings"]
+    findings = json.loads(run(f"{PROVED}\n{UNKNOWN}\n{REFUTED}", "--json").stdout)["findings"]
     assert [(each["file"], each["line"], each["status"]) for each in findings] == [
         ("a.md", 1, "proved"),
         ("a.md", 2, "unknown"),
@@ -62,7 +62,7 @@ def test_json_lists_each_relation_and_given_settles_one(run):
 
 
 def test_an_annotation_is_one_line_with_its_text_escaped(run):
-    annotation, _ = run(REFUTED, "--format", "github", name="50%,a.md").output.splitlines()
+    annotation, _ = run(REFUTED, "--format", "github", name="50%,a.md").stdout.splitlines()
     assert annotation.startswith(
         "::error file=50%25%2Ca.md,line=1,col=30,title=derive%3A refuted::the two sides differ%0A"
     )

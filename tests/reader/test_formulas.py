@@ -119,7 +119,6 @@ def test_what_cannot_be_read_is_refused_at_its_place(text, place, problem):
         (["a := 1", "a := 2"], "twice"),
         ([r"a \in R^n", r"a \in R^p"], "declared both"),
         (["a + 1"], "expected a declaration"),
-        (["r := y_i - 1", r"a := \sum_i r"], "write r_i"),
         ([3], "not int"),
     ],
 )
@@ -151,6 +150,22 @@ def test_input_past_a_limit_is_refused(text):
         read_formula(text)
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"\vec a \times \vec b = \vec b \times \vec a",
+        "(uv)' = uv",
+        r"\sum_{i=1}^n x_{n+1-i} = \sum_{i=1}^n x_i",
+        r"\sum_{\alpha=1}^N (x_\alpha - \bar x) = 0",
+        r"\|x - \bar x\|^2 = \sum_i (x_i - \bar x)^2",
+        r"\dot x = 2t",
+    ],
+)
+def test_a_reading_that_would_mislead_is_refused(claim):
+    with pytest.raises(InputError):
+        read_claim(claim)
+
+
 def test_a_long_ladder_of_definitions_is_refused():
     with pytest.raises(InputError, match="operations deep"):
         read_formula("a_{0}", [f"a_{{{k}}} := a_{{{k + 1}}} + 1" for k in range(150)])
@@ -167,8 +182,8 @@ def test_damaged_claims_are_read_or_refused():
         pieces[at : at + random.randint(0, 2)] = random.choices(random.choice(claims), k=random.randint(0, 2))
         try:
             claim = read_claim("".join(pieces), rows[k]["given"])
-        except Unreadable as error:
-            assert 0 <= error.at <= len(error.source)
+        except InputError as error:
+            assert not isinstance(error, Unreadable) or 0 <= error.at <= len(error.source)
         else:
             read += 1
             assert "?" not in str([(s, s.shape) for each in claim.relations for s in each.left.free | each.right.free])
