@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
+from fractions import Fraction
 from typing import Any
 
 from derive import terms as t
@@ -88,7 +89,7 @@ class Draft(Derivation):
         solver, row, sign = Solver(proof, True, {}), row_of(zero, [symbol], self.context), 1
         if isinstance(row.coefficient(symbol), t.Neg):
             row, sign = row_of(t.Neg(zero), [symbol], self.context), -1
-        equation = Equation(row, self.line, "", sign)
+        equation = Equation(row, self.line, "", Fraction(sign))
         if row.equation not in (self.line, Relation(symbol, "=", row.right)):
             proof.deduce(row.equation, equation.times(t.UNITY), "rearrange", phrase("reason.move"))
         try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from derive import terms as t
 from derive.errors import InputError
@@ -137,6 +138,13 @@ def scaled(term: Term, factor: Term) -> Term:
     if not (isinstance(bracket, t.Add) and any(part.chain or _has_sum(part) for part in addends(bracket))):
         front, bracket = Monomial(), term
     return total([monomial(factor) * front * part for part in addends(bracket)], term.shape)
+
+
+def without_factor(zero: Term) -> tuple[Fraction, Relation]:
+    """The equation `zero` = 0 with no number or minus sign in front, and what it was divided by for that."""
+    first, *others = addends(zero)
+    front = Fraction(-1 if first.coefficient < 0 else 1) if others else first.coefficient
+    return front, Relation(negated(zero) if front == -1 else scaled(zero, t.num(1 / front)), "=", t.zero(zero.shape))
 
 
 def in_front(term: Term) -> tuple[Monomial, Term]:

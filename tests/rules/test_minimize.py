@@ -155,6 +155,12 @@ def test_declarations_shorten_the_result():
     assert minimize(r"\|y - Q w\|^2", "w", r"Q^\top Q = I").result["w"].latex() == r"Q^\top y"
 
 
+def test_the_change_that_is_named_is_that_of_the_fitted_value():
+    derivation = minimize(r"\sum_i (y_i - a + b x_i)^2", "a,b")
+    (change,) = [definition for definition in derivation.context.definitions if definition.name == "d"]
+    assert change.body.latex() == r"(a - \hat{a}) - (b - \hat{b}) x_i"
+
+
 def test_names_avoid_the_users_letters():
     derivation = minimize(r"\sum_i (r_i - A d_i - S E_i - \hat{A})^2", ["A", "S", r"\hat{A}"])
     names = [definition.name for definition in derivation.context.definitions]

@@ -171,21 +171,27 @@ class Centring:
         reason = phrase("reason.put-in", what=self.intercept)
         proof.say("centre.put-in", equations=cited)
         if len(unknowns) > 1 or unknowns[0].shape != SCALAR:
-            rows = solver.named(rows)
+            rows, reason = solver.named(rows), phrase("reason.put-in-and-centre", what=self.intercept)
             proof.say("centre.reduced", unknowns=tuple(unknowns))
             if len(unknowns) == 1:
                 share = equations[unknowns[0]].row.coefficient(self.intercept)
                 solver.reduced[unknowns[0]] = [(t.UNITY, rows[unknowns[0]].equation), (share, intercept)]
             return {unknown: solver.shown(row, put_in[unknown], "eliminate", reason) for unknown, row in rows.items()}
         ((unknown, equation),) = equations.items()
-        sign = t.num(equation.sign)
+        undo = t.num(1 / equation.factor)
         grouped = Relation(replaced(equation.written.left, spellings), "=", t.NOUGHT)
-        combination = [(t.mul(sign, multiplier), premise) for multiplier, premise in put_in[unknown]]
+        combination = [(t.mul(undo, multiplier), premise) for multiplier, premise in put_in[unknown]]
         proof.deduce(grouped, combination, "substitute", reason, main=False)
-        centred = Relation(zeros[unknown] if equation.sign > 0 else negated(zeros[unknown]), "=", t.NOUGHT)
+        zero = negated(zeros[unknown]) if equation.factor == -1 else scaled(zeros[unknown], undo)
+        centred = Relation(zero, "=", t.NOUGHT)
+        weighted = phrase("reason.weighted-deviations") if self.square.weight.powers else None
         if not reads_alike(centred.left, grouped.left):
-            proof.deduce(centred, [(t.UNITY, grouped)], "deviations", main=False)
-        return {unknown: solver.shown(rows[unknown], [(sign, centred)], "split", phrase("reason.split-and-move"))}
+            proof.deduce(centred, [(t.UNITY, grouped)], "deviations", weighted, main=False)
+        return {
+            unknown: solver.shown(
+                rows[unknown], [(t.num(equation.factor), centred)], "split", phrase("reason.split-and-move")
+            )
+        }
 
 
 def _is_negative(part: Monomial) -> bool:

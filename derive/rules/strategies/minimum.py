@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from derive import terms as t
 from derive.rules.algebra import inner_product, tidied
 from derive.rules.calculus import derivative
-from derive.rules.equations import negated, scaled
+from derive.rules.equations import scaled, without_factor
 from derive.rules.moments import style_of, takes_bar
-from derive.rules.monomials import addends, product, quotient
+from derive.rules.monomials import product, quotient
 from derive.rules.proof import Chain, Combination, Proof
 from derive.rules.rule import replaced, size
 from derive.rules.strategies.problem import Problem
@@ -111,24 +111,21 @@ class Comparison:
         for parameter in self.best:
             zero = scaled(derivative(self.problem.body, parameter, self.proof.context), t.div(t.UNITY, self.scale))
             zero = tidied(t.substitute(replaced(zero, self.residuals), self.best))
-            factor = self.scale
-            if addends(zero)[0].coefficient < 0:
-                zero, factor = negated(zero), t.neg(factor)
-            equation = Relation(zero, "=", t.zero(zero.shape))
+            front, equation = without_factor(zero)
             if parameter in reduced:
-                self._through(equation, reduced[parameter], t.num(1 if factor == self.scale else -1))
+                self._through(equation, reduced[parameter], t.num(1 / front))
             else:
                 # The intercept's equation holds whatever the other parameters are.
                 with self.proof.sealing(*[name.name for each in reduced if isinstance(name := self.best[each], Sym)]):
                     self.proof.show(equation, "solution")
-            found[parameter] = factor, equation
+            found[parameter] = product(t.num(front), self.scale), equation
         return found
 
-    def _through(self, equation: Relation, combination: Combination, sign: Term) -> None:
+    def _through(self, equation: Relation, combination: Combination, share: Term) -> None:
         """By way of the centred equation: the kernel cannot see through the inverse of a weighted sum of matrices."""
         at_best = [
             (
-                t.mul(sign, multiplier),
+                t.mul(share, multiplier),
                 Relation(t.substitute(each.left, self.best), "=", t.substitute(each.right, self.best)),
             )
             for multiplier, each in combination

@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 
 from derive import terms as t
 from derive.rules.algebra import tidied
-from derive.rules.equations import Row, negated, opened
-from derive.rules.monomials import addends, total
+from derive.rules.equations import Row, opened, without_factor
+from derive.rules.monomials import product, total
 from derive.rules.strategies.problem import Problem
 from derive.rules.strategies.solving import Equation, Solver, outer_sums
 from derive.steps import Phrase, phrase
 from derive.terms import SCALAR, Relation, Sym, Term
 
-Zero = tuple[Relation, str, int]
-"""An equation `… = 0` as it was written, its label, and the sign by which it differs from the derivative."""
+Zero = tuple[Relation, str, Fraction]
+"""An equation `… = 0` as it was written, its label, and the number that the scaled derivative is times it."""
 
 
 @dataclass(frozen=True)
@@ -74,19 +75,18 @@ class NormalEquations:
 
     def _divided(self, parameter: Sym, numbered: bool) -> Zero:
         proof, zero, imposed = self.solver.proof, self.zeros[parameter], self._imposed(parameter)
-        sign = -1 if addends(zero)[0].coefficient < 0 else 1
-        factor = t.mul(t.num(sign), self.scale)
-        divided = Relation(zero if sign > 0 else negated(zero), "=", t.zero(zero.shape))
+        front, divided = without_factor(zero)
+        factor = product(t.num(front), self.scale)
         label, multiplier = proof.label() if numbered else "", tidied(t.div(t.UNITY, factor))
         proof.deduce(divided, [(multiplier, imposed)], "divide", _dividing(factor, multiplier), label=label)
-        return divided, label, sign
+        return divided, label, front
 
     def _moved(self, equation: Equation) -> Equation:
         written = equation.written
         spread = Relation(total(opened(written.left, self.problem.parameters)), "=", written.right)
         if spread.left != written.left:
             self.solver.proof.deduce(spread, [(t.UNITY, written)], "split", main=False)
-        return self.solver.shown(equation.row, [(t.num(equation.sign), spread)], "rearrange", phrase("reason.move"))
+        return self.solver.shown(equation.row, [(t.num(equation.factor), spread)], "rearrange", phrase("reason.move"))
 
 
 def _dividing(factor: Term, multiplier: Term) -> Phrase:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from derive import terms as t
 from derive.kernel import judge
@@ -24,15 +25,15 @@ _SHORT = 4
 
 @dataclass(frozen=True)
 class Equation:
-    """A row, and the written equation that it is `sign` times. The two are the same once the row has been shown."""
+    """A row, and the written equation that it is `factor` times. The two are the same once the row has been shown."""
 
     row: Row
     written: Relation
     label: str
-    sign: int = 1
+    factor: Fraction = Fraction(1)
 
     def times(self, multiplier: Term) -> Combination:
-        return [(multiplier if self.sign > 0 else t.neg(multiplier), self.written)]
+        return [(t.mul(t.num(self.factor), multiplier), self.written)]
 
 
 Equations = Mapping[Sym, Equation]
@@ -162,7 +163,7 @@ class Solver:
 
         def entry(term: Term, first: Sym, second: Sym | None) -> Term:
             sums = outer_sums(term)
-            target = sums[0] if len(sums) == 1 and not whole else term
+            target = sums[0] if len(sums) == 1 and isinstance(term, t.Add) and not whole else term
             if not sums and (size(target) <= _SHORT or not whole or not term.free):
                 return term
             if likeness(target) not in names:

@@ -101,9 +101,14 @@ def _square(part: Monomial, parameters: Sequence[Sym]) -> Square | None:
 
 
 def change_of(residual: Term, steps: dict[Sym, Term]) -> tuple[Term, bool]:
-    """What a term of degree one gains when each parameter moves by its step; or what it loses, and then True."""
-    moving = [part for part in opened(residual, list(steps), sums=False) if not part.term.free.isdisjoint(steps)]
-    falls = all(part.coefficient < 0 for part in moving)
+    """What a term of degree one gains when each parameter moves by its step; or what it loses, and then True.
+
+    Of a residual y − model or model − y, it is the change in the model.
+    """
+    parts = opened(residual, list(steps), sums=False)
+    moving = [part for part in parts if not part.term.free.isdisjoint(steps)]
+    fixed = [part for part in parts if part not in moving]
+    falls = fixed[0].coefficient > 0 if fixed else all(part.coefficient < 0 for part in moving)
     changes = [t.substitute((-part if falls else part).term, steps) for part in moving]
     return t.Add(tuple(changes)) if len(changes) > 1 else t.add(*changes), falls
 

@@ -42,16 +42,16 @@ class Substitution:
 
     def solve(self, solver: Solver, zeros: Mapping[Sym, Zero]) -> None:
         proof = solver.proof
-        written, label, sign = zeros[self.first]
+        written, label, factor = zeros[self.first]
         proof.say("solve.eliminate", unknown=self.first, equation=Reference(label))
-        line = solver.isolated(self.first, Equation(self.row, written, label, sign))
+        line = solver.isolated(self.first, Equation(self.row, written, label, factor))
         line.to(self.value, "means", phrase("reason.means")).numbered()
         (row,) = solver.with_projection({self.second: self.remaining}).values()
         proof.say("solve.put-in-one", unknown=self.first)
-        written, _, sign = zeros[self.second]
+        written, _, factor = zeros[self.second]
         # No multiplier acts from the right, so the kernel is given the first unknown's value as its meaning.
         verdict = combine(
-            row.equation, [(t.num(sign), written)], proof.context.defining(Definition(self.first, self.value))
+            row.equation, [(t.num(factor), written)], proof.context.defining(Definition(self.first, self.value))
         )
         proof.step(
             "eliminate", row.equation, verdict, phrase("reason.put-in", what=self.first), label=(label := proof.label())
