@@ -72,9 +72,13 @@ def _model(derivative: t.Derivative, context: Context, unfolding: Unfolding) -> 
 def _unsaid_dependence(derivative: t.Derivative, unfolding: Unfolding) -> None:
     """∂/∂w Σeᵢ² is 0 as it stands, but its author means residuals that depend on w."""
     variable = symbol_of(derivative.variable)
-    present = unfolding(derivative.body, frozenset({variable})).free
-    if isinstance(variable, Sym) and variable not in present:
-        for other in sorted(present, key=lambda symbol: symbol.name):
+    body = unfolding(derivative.body, frozenset({variable}))
+    if isinstance(variable, Sym) and variable not in body.free:
+        # The β_j of a penalty are counted from 1, and so leave β_0 out.
+        counted = {entry.base for entry in _entries(body)} if variable.name.endswith("_0") else set()
+        for other in sorted(body.free, key=lambda symbol: symbol.name):
+            if other in counted and variable.name == f"{other.name}_0":
+                continue
             if _may_depend(other.name, variable.name):
                 reason = f"nothing says how {other} depends on {derivative.variable}"
                 raise Undecidable(reason, rf"{other.name} := \dots")

@@ -24,7 +24,9 @@ MAX_SIZE = 250
 MAX_SOLVED = 60
 """Entries that are solved for at once."""
 _BLANK = Sym("#")
-STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones", "sparse", "extreme")
+STYLES = ("small", "positive", "whole", "fraction", "wide", "negative", "near", "edge", "ones", "sparse")
+EXTREME = "extreme"
+"""One more style, for exact arithmetic only: it would defeat floating point."""
 
 
 class Sampler:
@@ -150,7 +152,7 @@ class Sampler:
         low, high = self._bounds(symbol, ">≥")
         if style == "edge" and self._bounds(symbol, ">") == (None, None):
             return low if low is not None else high if high is not None else fmpq(0)
-        if style in ("near", "extreme") and (low is None) != (high is None) and self.random.random() < 0.5:
+        if style in ("near", EXTREME) and (low is None) != (high is None) and self.random.random() < 0.5:
             step = abs(self._draw("fraction" if style == "near" else style))
             number = low + step if low is not None else (high or fmpq(0)) - step
         if (low is None or number > low) and (high is None or number < high):
@@ -186,7 +188,7 @@ class Sampler:
                 return fmpq(whole(1, 9)) if style == "positive" else -fmpq(whole(1, 9), self.random.choice((1, 10)))
             case "sparse":
                 return fmpq(self.random.randint(-1, 1))
-            case "extreme":
+            case _ if style == EXTREME:
                 return (
                     self.random.choice((1, 1, -1)) * whole(1, 9) * fmpq(10) ** self.random.choice((-9, -4, -3, 3, 12))
                 )

@@ -10,7 +10,7 @@ from derive import terms as t
 from derive.errors import TooLarge
 from derive.kernel.evaluation import Evaluation, NoValue, Value, coefficients_of, entries, shown
 from derive.kernel.ratios import fraction
-from derive.kernel.sampling import STYLES, Sampler, moved
+from derive.kernel.sampling import EXTREME, STYLES, Sampler, moved
 from derive.kernel.survey import Survey, subterms
 from derive.kernel.verdict import Witness
 from derive.terms import Relation, Sym, Term
@@ -73,7 +73,7 @@ class Search:
     def counterexample(self) -> Evaluation | None:
         levels = (*LEVELS, *self.sampler.levels_named()) if self.sampler.unknowns or self.survey.counts else (1,)
         try:
-            for point in self.points(levels, STYLES):
+            for point in self.points(levels, (*STYLES, EXTREME)):
                 outcome = self.outcome(point)
                 if outcome is False:
                     return point

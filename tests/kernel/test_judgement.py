@@ -150,6 +150,8 @@ PAIRS = {
         ([r"r_i := y_i - b"], r"\frac{\partial}{\partial r_k} \sum_i r_i^2", r"2 (y_k - b)", r"0"),
     ],
     "corners of matrices": [
+        (SQUARE, r"\frac{d}{da} \|a u\|^{-1}", r"-\frac{1}{a \|a u\|}", r"0"),
+        ([*SQUARE, r"f(u) := u^\top u"], r"f(A v)", r"\|Av\|^2", r"\|v\|^2"),
         (SQUARE, r"(AB)^{-1}", r"B^{-1} A^{-1}", r"A^{-1} B^{-1}"),
         (SQUARE, r"((A+B)^{-1} B)^{-1}", r"B^{-1} (A+B)", r"A + B"),
         (
@@ -250,6 +252,10 @@ def test_refutes_its_neighbour(given, left, equal, unequal):
     [
         ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
         ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
+        ([], r"\frac{\partial}{\partial \beta_0} \lambda \sum_{j=1}^p \beta_j^2 = 0", "proved"),
+        ([*SQUARE, r"A_{ij} = B_{ij} + u_i - A_{ji}"], r"A = A^\top", "refuted"),
+        ([*SQUARE, r"A_{pj} = A_{jp}"], r"A = A^\top", "refuted"),
+        ([*SQUARE, r"f : \mathbb{R}^p \to \mathbb{R}"], r"\frac{d}{da} f(a u) = u^\top \nabla f(a u)", "proved"),
         ([r"x_i = 0", r"i > 1"], r"\sum_i x_i = 0", "unknown"),
         ([], r"\sum_{i=1}^{n/2} 1 = n/2", "tested"),
         ([*DESIGN, r"y = Xw + \varepsilon"], r"\nabla_w \|y - Xw\|^2 = 0", "unknown"),
