@@ -65,6 +65,10 @@ class Attempts(Settings):
         """Why the link could not be read, if it could not."""
         self._made: dict[tuple[object, ...], Attempt | None] = {}
 
+    @property
+    def was_read(self) -> bool:
+        return any(self._made.values())
+
     def attempt(
         self,
         setting: Setting,

@@ -95,7 +95,7 @@ class Judging:
                 if setting.definitions
                 else Outcome.IDENTITY
             )
-        if attempts.problem:
+        if attempts.problem and not attempts.was_read:
             return self.unreadable(link.place, link.role, attempts.problem)
         if not quietly:
             self._add(link, Status.UNKNOWN, inquiry.reason or "it does not follow from the formulas before it")

@@ -208,7 +208,9 @@ class Knowledge:
         if name in ("y", "Y"):
             # y = wx + b is the line and not the data. y = Xβ + ε is of use only where ε is, but y_i = Y_i − Ȳ always.
             found = [
-                each for each in found if each.needs.keys() & _NOISE & set(present) or name.swapcase() in each.needs
+                each
+                for each in found
+                if not each.needs or each.needs.keys() & _NOISE & set(present) or name.swapcase() in each.needs
             ]
         return found[0] if found else None
 

@@ -16,7 +16,7 @@ _NAME_THEN_SHAPE = re.compile(
 )
 _SHAPE_THEN_NAME = re.compile(rf"\s*(?:{_ADJECTIVES}(?:matrix|vector)|[가-힣 ]{{0,12}}(?:행렬|벡터))\s*")
 _SYMMETRIC = re.compile(
-    rf"\s*(?:(?:is|be)\s+{_ADJECTIVES}(?:symmetric|diagonal|positive[ -](?:semi-?)?definite)"
+    rf"\s*(?:(?:(?:is|be)\s+{_ADJECTIVES})?(?:symmetric|diagonal|positive[ -](?:semi-?)?definite)"
     r"|[은는이가][^.$]{0,12}(?:대칭|대각))"
 )
 _SYMMETRIC_BEFORE = re.compile(

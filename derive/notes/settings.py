@@ -67,7 +67,8 @@ class Settings:
             choices.append(known.closure(link.names, known.variables | {"X", "x"}))
         else:
             needed = known.unfolding(link.left.names, link.right.names)
-            choices = [*([needed, []] if link.first else [[], needed]), known.closure(link.names)]
+            choices = [*([needed, []] if link.first else [[], needed])]
+            choices += [known.closure(link.names, keep={"X"}), known.closure(link.names)]
             choices += [known.closure(link.names, values=True)] if link.left.is_numeric or link.right.is_numeric else []
         return _distinct(Setting(tuple(choice)) for choice in choices)
 

@@ -143,6 +143,9 @@ class _Setting(Meaning):
         ]
 
     def take(self, line: Node) -> None:
+        roles = self.roles
+        if line.kind == "chain" and line.sup not in ("", roles.count) and roles.count in {*roles.plain, *roles.sizes}:
+            raise Unreadable(f"a declaration holds for all {roles.count} points, not for the first {line.sup}", line.at)
         if line.kind == "member":
             for name in line.args[:-1]:
                 self._member(name, line.args[-1])

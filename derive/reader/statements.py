@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from derive.reader.cursor import label
@@ -55,6 +56,8 @@ class _Statements(Parser):
         while self.next.kind != "eof":
             if not (found and self._skips_range()):
                 found += self.statement()
+            elif (last := self.tokens[self.position - 1]).text in ("n", "m", "N"):
+                found[-1] = replace(found[-1], sup=last.text)
             if self.next.gap < WIDE and self.next.kind not in (",", ";", "∀"):
                 self.finish()
             while self.accept(",", ";"):

@@ -76,7 +76,7 @@ class Node:
     at                              body, variable, value
     matrix, row                     rows, cells
     chain                           the sides; `text` is the signs, one character each;
-                                    with `sub`, it is a fact and defines nothing
+                                    with `sub`, it is a fact and defines nothing; `sup` is the n of i = 1, …, n
     member, maps                    names and then a set; a name and two sets
     set                             its sizes or bounds; `text` says which set
     """

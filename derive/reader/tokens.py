@@ -23,6 +23,7 @@ _RANGE = re.compile(r"\s*(\\limits)?_\{\s*[a-z]\s*=")
 _DATA = re.compile(r"_\{?i|\\bar|\\overline|ᵢ|\u0304")
 _MATRICES = re.compile(r"\\sum|\\top|\^\{?(T|-1)|\\in\b|\\succ|'|\\math|\\bold")
 _DELTA_AS_PARTIAL = re.compile(r"frac\s*\{\s*\\delta\b[^=]{0,200}?\}\s*\{\s*\\delta\s*[\\{A-Za-z]")
+_PYTHON_ESCAPE = re.compile(r"[\a\b\f\v][a-z]|\t(heta|imes|op|ext|ilde|frac)|\nabla|\right")
 _CHANGE = re.compile(r"\s*([a-z](?![a-z])|\\(?:beta|theta)\b)")
 _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 _SEPARATOR = re.compile(r"[\s,]*(and|where|with|for|for all)[\s,]*")
@@ -44,6 +45,8 @@ def tokenize(source: str, names: Collection[str] = ()) -> list[Token]:
     """`names` are the runs of letters, beside the usual ones such as SSE, that are one name and not a product."""
     if len(source) > MAX_LENGTH:
         raise Unreadable(f"the formula is longer than {MAX_LENGTH:,} characters", MAX_LENGTH)
+    if eaten := _PYTHON_ESCAPE.search(source):
+        raise Unreadable('a backslash was read as an escape: in Python, write the formula as r"…"', eaten.start())
     return _Tokenizer(source, names).run()
 
 
@@ -294,6 +297,8 @@ class _Tokenizer:
             self.letter("R")
         elif name.startswith(r"\not") and name.endswith("="):
             self.emit("≠")
+        elif name in (r"\min", r"\arg", r"\argmin"):
+            raise Unreadable(f"{name} is not read: give the loss alone", self.start)
         elif name not in (r"\(", r"\)", r"\[", r"\]"):
             raise Unreadable(f"{name} is not known", self.start)
 

@@ -119,6 +119,8 @@ def test_what_cannot_be_read_is_refused_at_its_place(text, place, problem):
         (["a := 1", "a := 2"], "twice"),
         ([r"a \in R^n", r"a \in R^p"], "declared both"),
         (["a + 1"], "expected a declaration"),
+        ([r"x_i = 1, i = 1, \dots, m", r"a := \sum_{i=1}^n x_i"], "not for the first m"),
+        (["\theta > 0"], "read as an escape"),
         ([3], "not int"),
     ],
 )
