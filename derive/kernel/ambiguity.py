@@ -16,13 +16,14 @@ RESIDUALS = ("e", "r", *NOISE)
 
 def refuse_ambiguous(sides: Iterable[Term], context: Context, unfolding: Unfolding) -> None:
     """`unfolding` has been through the sides already, and so through each definition that they use."""
-    met = [term for term, _ in unfolding.known] if context.definitions or context.facts else []
-    for term in met:
+    for term, _ in list(unfolding.known):
         if isinstance(term, t.Binder):
             _hidden_index(term, context)
         elif isinstance(term, t.Derivative):
             _constraint(term, context.facts)
             _model(term, context, unfolding)
+        elif isinstance(term, t.Norm) and term.style == "2" and t.ONE not in term.arg.shape:
+            raise Undecidable(f"{term} is the spectral norm, which the kernel does not know; write F for Frobenius's")
     for side in sides:
         if isinstance(side, t.Derivative):
             _unsaid_dependence(side, unfolding)

@@ -72,8 +72,10 @@ class Search:
 
     def counterexample(self) -> Evaluation | None:
         levels = (*LEVELS, *self.sampler.levels_named()) if self.sampler.unknowns or self.survey.counts else (1,)
+        # Without sums or matrices points are cheap, and a narrow exception is likely to be at a number in the claim.
+        styles = (*STYLES, EXTREME, *["near"] * (0 if self.survey.counts else 12))
         try:
-            for point in self.points(levels, (*STYLES, EXTREME)):
+            for point in self.points(levels, styles):
                 outcome = self.outcome(point)
                 if outcome is False:
                     return point

@@ -252,6 +252,8 @@ def test_refutes_its_neighbour(given, left, equal, unequal):
     [
         ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
         ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
+        ([], r"(x - 7.3)^2 \ge 0.0001", "refuted"),
+        (SQUARE, r"\|A\|_2^2 = \operatorname{tr}(A^\top A)", "unknown"),
         ([], r"\frac{\partial}{\partial \beta_0} \lambda \sum_{j=1}^p \beta_j^2 = 0", "proved"),
         ([*SQUARE, r"A_{ij} = B_{ij} + u_i - A_{ji}"], r"A = A^\top", "refuted"),
         ([*SQUARE, r"A_{pj} = A_{jp}"], r"A = A^\top", "refuted"),
