@@ -12,6 +12,7 @@ from derive.options import Options
 from derive.steps import Block, Phrase, Section, Step
 from derive.terms import Context, Definition, Relation, Sym, Term, python_name
 from derive.terms.display import Displayed
+from derive.terms.names import GREEK
 
 if TYPE_CHECKING:
     from derive.codegen import Function
@@ -50,7 +51,8 @@ class Results(Mapping[str, Result]):
         self._found = dict(found)
 
     def __getitem__(self, name: object) -> Result:
-        spelled = python_name(name.name if isinstance(name, Sym) else str(name))
+        written = name.name if isinstance(name, Sym) else str(name)
+        spelled = python_name(written.translate({ord(letter): f"\\{word} " for word, letter in GREEK.items()}))
         if spelled not in self._found:
             raise KeyError(f"no result is named {name}; there are: {', '.join(self._found) or 'none'}")
         return self._found[spelled]

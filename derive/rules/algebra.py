@@ -134,6 +134,8 @@ def expand(term: Term, context: Context) -> Term:
         return total(collected(parts, context) if part.shape == SCALAR and _commute(parts) else parts, part.shape)
 
     def local(part: Term) -> Term | None:
+        if isinstance(part, t.Derivative):
+            return replace(part, body=opened(part.body))
         return replace(part, arg=opened(part.arg)) if isinstance(part, t.Call) and part.name == "tr" else None
 
     return in_each_sum(innermost(term, local), opened)

@@ -78,7 +78,7 @@ class Draft(Derivation):
     def solve(self, unknown: object) -> Draft:
         """Solves the equation for a symbol that it is linear in. What is divided by becomes a condition."""
         if not isinstance(self.line, Relation) or self.line.sign != "=":
-            raise InputError(f"only an equation can be solved, and the last line is {self.line}")
+            raise InputError(f"only an equation can be solved, and the last line is {self.line}: try set_to_zero()")
         symbol = read_formula(unknown, known=self.context, symbols=self._symbols).term
         zero = t.sub(self.line.left, self.line.right)
         if not isinstance(symbol, Sym) or symbol not in zero.free:
@@ -96,6 +96,14 @@ class Draft(Derivation):
             return self._grown(proof, solver.isolated(symbol, equation).equation)
         except Singular:
             raise InputError(f"{self.line} cannot be solved for {symbol}: its coefficient has no inverse") from None
+
+    def set_to_zero(self) -> Draft:
+        """Imposes that the formula reached is zero, as a derivative is at a minimum. Later lines follow from that."""
+        if not isinstance(self.line, Term):
+            raise InputError(f"only a formula can be set to zero, and the last line is {self.line}")
+        proof = Proof.resuming(self)
+        equation = proof.impose(Relation(self.line, "=", t.zero(self.line.shape)), phrase("reason.set-to-zero"))
+        return _draft(proof, equation, (*self.premises, equation))
 
     def say(self, sentence: str) -> Draft:
         """A sentence of your own between the lines. It is set as plain text."""
@@ -173,6 +181,9 @@ class Draft(Derivation):
 
 def start(formula: object, given: object = (), **options: Any) -> Draft:
     r"""Begins a derivation of your own from a formula, a definition with :=, or equations to be solved.
+
+    Go on with `apply(rule)`, `then(line)`, `set_to_zero()` and `solve(name)`; `rules()` shows what each rule would do.
+    `given` holds declarations, and `options` are those of `derive.options.Options`, such as `lang="ko"`.
 
     >>> d = start(r"\sum_i (x_i - \bar x)").apply("split", "means")
     >>> d.line

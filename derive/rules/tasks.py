@@ -50,6 +50,9 @@ def minimize(loss: object, wrt: object = (), given: object = (), **options: Any)
 def _without_closed_form(proof: Proof, problem: Problem, why: str, method: str) -> Derivation:
     proof.say(f"no-closed-form.{why}", name=problem.name, parameters=problem.parameters)
     proof.say(f"no-closed-form.{method}")
+    moduli = [part for part in problem.body.walk() if isinstance(part, t.Call) and part.name == "abs"]
+    if kinks := [part.arg for part in moduli if not part.free.isdisjoint(problem.parameters)]:
+        proof.say("no-closed-form.kink", where=kinks[0])
     derivation = _newton_minimum(proof, problem) if method == "newton" else _descent(proof, problem)
     # Under a parameter's name, the next iterate could be taken for the minimiser.
     found = {"gradient": derivation.gradient, "hessian": derivation.hessian, "update": derivation.update}
@@ -59,6 +62,8 @@ def _without_closed_form(proof: Proof, problem: Problem, why: str, method: str) 
 
 def gradient(formula: object, wrt: object = (), given: object = (), **options: Any) -> Derivation:
     r"""The derivative by each of `wrt`, step by step. Each is the result under its variable's name.
+
+    `wrt` is such as "w,b", `given` holds declarations, and `options` are such as `lang="ko"`.
 
     >>> gradient(r"\sum_i (y_i - w x_i)^2", "w").result["w"]
     −2 Σᵢ xᵢ (yᵢ − w xᵢ)

@@ -83,7 +83,7 @@ def test_what_the_other_topics_arrive_at():
     assert "r^2" in lines("residuals")
     assert r"\frac{x_k - \bar{x}}{\sum_{i=1}^{n} (x_i - \bar{x})^2}" in lines("outliers")
     assert r"x_k - \frac{f(x_k)}{f'(x_k)}" in lines("newton-root")
-    assert r"(I - 2 \eta X^\top X)(w_k - \hat{w})" in lines("gradient-descent")
+    assert r"(I - 2 \eta X^\top X)(w^{(k)} - \hat{w})" in lines("gradient-descent")
     assert {"-x_k^3", "n^2 V"} <= set(lines("pitfalls"))
 
 

@@ -80,3 +80,8 @@ def test_lists_the_rules_that_apply():
 def test_bad_input(action, message):
     with pytest.raises(InputError, match=message):
         action()
+
+
+def test_from_a_gradient_to_the_normal_equation():
+    draft = start(r"\nabla_\theta \|y - X \theta\|^2").apply("norm", "expand", "differentiate").set_to_zero()
+    assert draft.solve(r"\theta").result["θ"].latex() == r"(X^\top X)^{-1} X^\top y"

@@ -55,7 +55,7 @@ def read(formula: object, wrt: object, given: object) -> Formula:
         letters = sorted((symbol for symbol in found.term.free if symbol.name not in defined), key=str)
         variables = found.head.args if isinstance(found.head, t.Apply) else tuple(letters) if len(letters) == 1 else ()
     if not variables:
-        raise InputError("name the variables with wrt, such as w,b")
+        raise InputError("name the variables with wrt (--wrt), separated by commas, such as w,b")
     if len(set(variables)) < len(variables):
         raise InputError(f"wrt names {next(v for v in variables if variables.count(v) > 1)} twice")
     if len(variables) > MOST_VARIABLES:

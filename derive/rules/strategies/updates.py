@@ -43,6 +43,8 @@ class Iterates:
         if counted and len(parameters) == 1 and not set(first.name) & set("_^"):
             k = next((letter for letter in "kts" if proof.taken.isdisjoint({letter, f"{first.name}_{letter}"})), "")
             now, then = [(replace(first, name=f"{first.name}_{count}"),) for count in (k, f"{{{k}+1}}")]
+            if first.shape != SCALAR:  # a subscript would read as one of its entries
+                now, then = [(replace(first, name=f"{first.name}^{{({count})}}"),) for count in (k, f"{k}+1")]
             if k:
                 return Iterates(tuple(parameters), now, then)
         following = tuple(replace(each, name=proof.name(f"{each.name.split('^')[0]}^{{+}}")) for each in parameters)
