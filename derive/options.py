@@ -38,6 +38,7 @@ class Options:
     count       the letter for the number of points
     index       sub: x_i; sup: x^{(i)}
     loss        the sum, the mean or half the mean of the squares: sum, mean, half-mean
+    code        whether a report shows the result as code, and its cross-check, which runs in any case
 
     >>> Options(parameters="beta").slope, Options(parameters="a,b").slope
     ('\\beta_1', 'a')
@@ -51,13 +52,15 @@ class Options:
     count: str = "n"
     index: str = "sub"
     loss: str = "sum"
+    code: bool = True
 
     def __post_init__(self) -> None:
         for name, allowed in CHOICES.items():
             if getattr(self, name) not in allowed:
                 raise InputError(f"{name} cannot be {getattr(self, name)!r}: choose from {', '.join(allowed)}")
-        if not isinstance(self.bold, bool):
-            raise InputError(f"bold cannot be {self.bold!r}: it is true or false")
+        for name in ("bold", "code"):
+            if not isinstance(getattr(self, name), bool):
+                raise InputError(f"{name} cannot be {getattr(self, name)!r}: it is true or false")
         if self.count not in ("n", "m", "N", "M"):
             raise InputError(f"count cannot be {self.count!r}: choose from n, m, N, M")
         taken = ("x", "y", "i", self.count)

@@ -48,6 +48,9 @@ class Style:
     depth: Annotated[str | None, _option("--depth", "all|main", "Every step, or only the main ones.")] = None
     transpose: Annotated[str | None, _option("--transpose", "top|T|sans|prime", "The sign of a transpose.")] = None
     bold: Annotated[bool | None, typer.Option("--bold/--no-bold", help="Vectors and matrices in bold.")] = None
+    code: Annotated[
+        bool | None, typer.Option("--code/--no-code", help="Show the code and its cross-check, which runs in any case.")
+    ] = None
 
     @property
     def choices(self) -> dict[str, Any]:

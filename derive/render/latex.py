@@ -19,6 +19,7 @@ Place = Literal["display", "nested", "inline"]
 _SIZES = ("", "big", "Big", "bigg")
 _NESTED, _SUM, _FRACTION, _TALL = 1, 2, 3, 4
 _TRANSPOSES = {"top": r"^\top", "T": "^T", "sans": r"^{\mathsf{T}}", "prime": "'"}
+_ROW_GAPS = {r"\dfrac": "[2.8ex]", r"\frac": "[1.2ex]", r"\sum": "[0.6ex]"}
 _BUILT_IN = {"exp", "log", "ln", "sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det"}
 _SUBSCRIPTED = re.compile(r"^(.*?[^\\])_(?:\{(.*)\}|(\\[A-Za-z]+|.))$")
 
@@ -112,8 +113,10 @@ class LatexPrinter(Printer):
         return self._built_up(self.nested.piece(top), self.nested.piece(bottom))
 
     def _built_up(self, above: Piece, below: Piece) -> Piece:
-        command = r"\dfrac" if self.place == "nested" else r"\frac"
-        height = _NESTED if self.place == "inline" else _FRACTION + (max(above.height, below.height) >= _FRACTION)
+        # A fraction of two numbers can be read at any size.
+        small = self.place == "inline" or (self.place == "nested" and (above.text + below.text).isdigit())
+        command = r"\dfrac" if self.place == "nested" and not small else r"\frac"
+        height = _NESTED if small else _FRACTION + (max(above.height, below.height) >= _FRACTION)
         return Piece(f"{command}{{{above.text}}}{{{below.text}}}", Grip.FACTOR, height)
 
     def raised(self, base: Piece, exponent: str) -> Piece:
@@ -175,7 +178,7 @@ class LatexPrinter(Printer):
         rows = [" & ".join(self.nested.piece(cell).text for cell in row) for row in term.rows]
         # Sums and fractions in neighbouring rows would touch.
         cells = "".join(rows)
-        gap = "[2.2ex]" if r"\dfrac" in cells else "[0.6ex]" if r"\sum" in cells or r"\frac" in cells else ""
+        gap = next((gap for sign, gap in _ROW_GAPS.items() if sign in cells), "")
         between = rf" \\{gap} "
         style = term.style if term.style in ("bmatrix", "pmatrix") else "bmatrix"
         return Piece(rf"\begin{{{style}}} {between.join(rows)} \end{{{style}}}", Grip.ATOM, _TALL)

@@ -73,7 +73,7 @@ def _item(item: Item, address: Callable[[Picture], str]) -> Iterator[str]:
             cells = [map(_words, header), ["--:" if right else ":--" for right in numeric]]
             yield "\n".join(f"| {' | '.join(row)} |" for row in (*cells, *(map(_words, row) for row in rows)))
         case Picture(figure, caption):
-            yield f"![{figure.name}]({address(item)})"
+            yield f"![{markdown_text(as_plain(caption)) or figure.name}]({address(item)})"
             yield from [_words(caption)] * bool(caption)
 
 

@@ -145,7 +145,7 @@ def _parting(before: Unit, after: Unit) -> float:
         return 0.0
     if isinstance(before, Prose):
         return 2.5
-    return 0.1 if isinstance(after, Set) else 0.3 if after.lines[0].apart else 1.1
+    return 0.1 if isinstance(after, Set) else 0.3 if after.lines[0].apart else 2.0
 
 
 def _from_first_side(chain: Sequence[Line]) -> Iterator[Line]:

@@ -49,6 +49,8 @@ _SLOT = re.compile(rf"\$([^$]+)\$({particles.PARTICLE.pattern})?|\{{(\w+)\}}({pa
 _COLUMN = re.compile(r"(?:^|(?<== ))\\begin\{.matrix\} ((?:(?!\\end)[^&])*) \\end\{.matrix\}$")
 _DERIVATIVE = re.compile(r"\\frac\{((?:\\partial|d)[ ^][^{}]*)\}\{((?:\\partial|d) [^{}]*)\}")
 _NEW_ROW = re.compile(r" \\\\\S* ")
+_SIGNS = {" = ": " = ", " ≈ ": r" \approx "}
+"""Between two formulas, these make one formula of them."""
 _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
@@ -160,6 +162,14 @@ def _merged(runs: list[str | Maths | Number]) -> Words:
     for run in runs:
         if isinstance(run, str) and merged and isinstance(merged[-1], str):
             merged[-1] += run
+        elif (
+            isinstance(run, Maths)
+            and len(merged) > 1
+            and isinstance(left := merged[-2], Maths)
+            and merged[-1] in _SIGNS
+        ):
+            sign = str(merged.pop())
+            merged[-1] = Maths(run.formula, left.latex + _SIGNS[sign] + run.latex, left.plain + sign + run.plain)
         elif run != "":
             merged.append(run)
     return tuple(merged)
