@@ -3,7 +3,7 @@
 Each piece makes further sections, which are data. Wording and drawing are left to `render`, and arithmetic in floating
 point to `numeric`.
 
-    entered, inputs, drawing, sample    what a user gave, which symbols need values, made-up values, evaluation
+    entered, inputs, drawing, starts    what a user gave, which symbols need values, and made-up values
     givens, linear, worked, exercise    examples in exact fractions, judged by the kernel
     landscape, fits, crosscheck         what was derived, beside methods that share nothing with it
     methods, runs, traces               Newton's method and gradient descent

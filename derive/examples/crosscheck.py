@@ -4,6 +4,7 @@ Tables are rounded well short of the digits that depend on the machine.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement
@@ -17,6 +18,7 @@ from derive.derivation import Derivation
 from derive.errors import Disagreement
 from derive.examples import fits
 from derive.examples.drawing import completed, course_points, usual_sample
+from derive.examples.givens import list_data, state_givens
 from derive.examples.inputs import Inputs
 from derive.examples.landscape import Field, Landscape
 from derive.examples.numerals import as_decimal, fixed, together
@@ -37,8 +39,11 @@ _WIDEST_IDENTITY = 45
 Row = tuple[Value, float, float]
 
 
-def crosscheck(derivation: Derivation, function: Function | None) -> Section:
-    """Has no blocks if the derivation has nothing to evaluate."""
+def crosscheck(derivation: Derivation, function: Function | None, example: Sample | None) -> Section:
+    """Has no blocks if the derivation has nothing to evaluate.
+
+    Every check runs on generic data. The tables show the data of the worked `example`, where there is one.
+    """
     page = Page("crosscheck.title")
     if function is not None and derivation.kind != "minimum":
         _compiled_faithfully(derivation, function)
@@ -47,14 +52,31 @@ def crosscheck(derivation: Derivation, function: Function | None) -> Section:
         return page.done()
     if derivation.kind == "minimum":
         assert function is not None
-        _minimiser(page, derivation, function)
+        example = _minimiser(page, derivation, function, example)
     inputs = Inputs.of(derivation, [derivation.loss, derivation.gradient, derivation.update, derivation.step_size])
     if inputs.functions:
         return page.done()
     land = Landscape(derivation, completed(inputs, {}, generic=True))
     if derivation.kind == "newton-minimum" and land.is_quadratic:
         _single_step(page, land, inputs)
-    _derivatives(page, land, inputs)
+    if (
+        derivation.gradient is None
+        or derivation.gradient.shape != _stacked_shape(derivation)
+        or derivation.loss.shape != SCALAR
+    ):
+        _identities(page, derivation)
+        return page.done()
+    rows, key = _derivatives(land), "crosscheck.derivatives-on-data"
+    if example is not None:
+        # Differences can fail on data of a user's own scale. The formulas have passed on generic data by now.
+        with suppress(Disagreement, ValueError):
+            near = Landscape(derivation, completed(inputs, example.values, generic=True))
+            rows, key, land = _derivatives(near), "crosscheck.derivatives-on-same", near
+    constants = [symbol for symbol in inputs.symbols if symbol not in derivation.parameters]
+    stated = [*land.coordinates[:_MOST_STATED], *[symbol for symbol in constants if symbol.shape == SCALAR]]
+    at = together(Relation(each, "=", as_decimal(land.sample.numbers(each)[0, 0])) for each in stated)
+    page.say(key if any(symbol.shape != SCALAR for symbol in constants) else "crosscheck.derivatives", at=at)
+    page.write(_table(rows, ("", phrase("crosscheck.formula"), phrase("crosscheck.differences"))))
     return page.done()
 
 
@@ -70,30 +92,42 @@ def _compiled_faithfully(derivation: Derivation, function: Function) -> None:
             raise Disagreement(f"{derivation.name}: the code gives {found} for {key}, but its formula gives {expected}")
 
 
-def _minimiser(page: Page, derivation: Derivation, function: Function) -> None:
+def _minimiser(page: Page, derivation: Derivation, function: Function, example: Sample | None) -> Sample:
+    """Returns the data that it showed. If that is not the example's, it is stated."""
     inputs = inputs_of(derivation)
 
-    def on(label: Value, sample: Sample) -> fits.Fits:
-        found = flat(function(**sample.arguments(function))).tolist()
-        return fits.by_loss(label, Landscape(derivation, sample), found)
+    def on(label: Value, land: Landscape) -> fits.Fits:
+        return fits.by_loss(label, land, flat(function(**land.sample.arguments(function))).tolist())
 
     generic = completed(inputs, {}, generic=True)
-    compared = [on(_random_data(inputs, generic), generic)]
+    line = fits.Line.of(inputs, function, generic, on("", Landscape(derivation, generic)))
+    if example is not None and _is_well_conditioned(land := Landscape(derivation, example)):
+        compared = [on(phrase("crosscheck.example"), land)]
+    else:
+        page.sample = example = usual_sample(inputs, {})
+        state_givens(page, inputs, "example.given")
+        list_data(page, inputs)
+        compared = [on(phrase("crosscheck.above"), Landscape(derivation, example))]
     page.say("crosscheck.minimiser")
-    if line := fits.Line.of(inputs, function, generic, compared[0]):
+    if line:
         noisy = numeric.datasets.noisy_line()
-        compared = [line.on(phrase("crosscheck.five"), numeric.datasets.five_points())]
         compared.append(line.on(phrase("crosscheck.noisy"), noisy))
         means = [
             Relation(t.Mean(t.Entry(column, (Sym("i"),)), Sym("i"), t.UNITY, t.count(column.shape.rows)), "=", mean)
             for column, mean in zip(inputs.columns, [_mean(values) for values in noisy], strict=True)
         ]
         page.say("crosscheck.noisy-data", means=together(means))
-    elif inputs.columns:
-        usual, five = usual_sample(inputs, {}), course_points(inputs)
-        is_course = five and all(np.array_equal(usual.values[symbol], value) for symbol, value in five.items())
-        compared.insert(0, on(phrase("crosscheck.five" if is_course else "crosscheck.small"), usual))
     page.write(fits.table(compared, phrase("crosscheck.function")))
+    page.say("crosscheck.also", data=_random_data(inputs, generic))
+    return example
+
+
+def _is_well_conditioned(land: Landscape) -> bool:
+    """If not, the last places of the table would be NumPy's rounding errors, which differ from machine to machine."""
+    matrix = land.quadratic[0]
+    squared = (matrix**2 / np.outer(matrix.diagonal(), matrix.diagonal())).astype(float)
+    scale = max(abs(cell) for cell in matrix.flat)
+    return bool(1e-100 < scale < 1e100 and np.linalg.cond(np.sqrt(squared) * np.where(matrix < 0, -1, 1)) < 1e6)
 
 
 def _mean(values: np.ndarray) -> Term:
@@ -120,13 +154,8 @@ def _single_step(page: Page, land: Landscape, inputs: Inputs) -> None:
     page.write(fits.table(compared, phrase("crosscheck.one-step")))
 
 
-def _derivatives(page: Page, land: Landscape, inputs: Inputs) -> None:
+def _derivatives(land: Landscape) -> list[Row]:
     derivation, name = land.derivation, name_of_loss(land.derivation)
-    assert derivation.loss is not None
-    is_stacked = derivation.gradient is not None and derivation.gradient.shape == _stacked_shape(derivation)
-    if not is_stacked or derivation.loss.shape != SCALAR:
-        _identities(page, derivation)
-        return
     names, point = land.coordinates, land.start
     first = _checked(derivation, "gradient", land.value, land.gradient, point)
     rows: list[Row] = [(land.rate(name, by), *pair) for by, pair in zip(names, first, strict=True)]
@@ -137,14 +166,7 @@ def _derivatives(page: Page, land: Landscape, inputs: Inputs) -> None:
         # The Hessian is always checked, but it is listed only while it is small or is what the notes are about.
         if len(names) <= (3 if derivation.kind in ("hessian", "newton-minimum") else 2):
             rows += [(land.rate(name, names[j], names[k]), *second[j * len(names) + k]) for j, k in pairs]
-    if derivation.update is not None:
-        rows += _update(land, first, second)
-    constants = [symbol for symbol in inputs.symbols if symbol not in derivation.parameters]
-    stated = [*names[:_MOST_STATED], *[symbol for symbol in constants if symbol.shape == SCALAR]]
-    at = together(Relation(each, "=", as_decimal(land.sample.numbers(each)[0, 0])) for each in stated)
-    has_data = any(symbol.shape != SCALAR for symbol in constants)
-    page.say("crosscheck.derivatives-on-data" if has_data else "crosscheck.derivatives", at=at)
-    page.write(_table(rows, ("", phrase("crosscheck.formula"), phrase("crosscheck.differences"))))
+    return rows if derivation.update is None else rows + _update(land, first, second)
 
 
 def _stacked_shape(derivation: Derivation) -> t.Shape:
@@ -175,7 +197,7 @@ def _update(land: Landscape, first: Sequence[tuple[float, float]], second: Seque
             value, matrix = (land.value(point), slope) if derivation.kind == "newton-root" else (slope, curvature)
             steps.append(np.linalg.solve(matrix.reshape(len(point), -1), np.ravel(value)))
     by_formulas, by_differences = (point - step for step in steps)
-    derived = flat(land.compiled(derivation.update)(point))
+    derived = flat(land.update(point))
     if not np.allclose(derived, by_formulas, rtol=1e-6, atol=1e-6 * np.abs(steps[0]).max()):
         raise Disagreement(
             f"{derivation.name}: the derived update gives {derived}, but the step leads to {by_formulas}"

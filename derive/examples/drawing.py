@@ -134,6 +134,9 @@ class Draw:
         if self.generic and attempt < 4:
             pool = [Fraction(k, 10) for k in range(1, 10)]
         cells = exact([[self.random.choice(pool) for _ in range(cols)] for _ in range(rows)])
+        weights = cells.diagonal() if symbol.shape.is_square else cells.ravel()
+        if len(weights) > 1 and len(set(weights)) == 1:  # Equal weights would show no weighting.
+            cells[-1, -1] = Fraction(next(each for each in pool if each != cells[-1, -1]))
         if symbol.shape == SCALAR or not symbol.shape.is_square:
             return cells
         identity = exact(np.eye(rows, dtype=int))

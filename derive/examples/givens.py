@@ -1,10 +1,21 @@
 """Sets out the data of an example: what is given, and the table of sums."""
 
 from collections.abc import Sequence
+from itertools import accumulate, groupby
+from math import ceil
 
 from derive import terms as t
 from derive.examples.inputs import Inputs
-from derive.examples.numerals import as_decimal, is_irrational, literal, numbers_in, rounded, together
+from derive.examples.numerals import (
+    as_decimal,
+    is_decimal,
+    is_irrational,
+    is_long,
+    literal,
+    numbers_in,
+    rounded,
+    together,
+)
 from derive.examples.page import Page
 from derive.examples.sample import Sample
 from derive.kernel import unfold
@@ -12,9 +23,9 @@ from derive.rules.rule import size
 from derive.steps import Premise, Table, Value, phrase
 from derive.terms import ONE, SCALAR, Definition, Relation, Sym, Term
 
-_LONGEST_SUMMAND = 12
-ROUNDED_DIGITS = 6
-"""Of a logarithm, a sine or any other value that no fraction gives."""
+_WIDEST_TABLE = 72
+_DIGITS = 6
+"""Of a long fraction in a table, or a value that no fraction gives."""
 
 
 def listed_columns(inputs: Inputs) -> list[t.Entry]:
@@ -59,56 +70,49 @@ def number(sample: Sample, term: Term, decimal: bool = False) -> Term:
     return literal(sample.numbers(term), decimal or sample.in_decimals)
 
 
-def data_table(sample: Sample, columns: Sequence[t.Entry]) -> Table:
-    """A row for each column of the data, as an exercise prints it."""
-    rows = [(column, *[_cell(sample, value) for value in _down(sample, column)]) for column in columns]
-    return Table(None, (columns[0].indices[0], *range(1, len(rows[0]))), tuple(rows))
+def list_data(page: Page, inputs: Inputs) -> None:
+    """A row for each column of the data, as an exercise prints it. Data that is given as matrices has no table."""
+    if columns := listed_columns(inputs):
+        rows = [(column, *map(as_decimal, page.sample.numbers(column.base).flat)) for column in columns]
+        page.write(Table(None, (columns[0].indices[0], *range(1, len(rows[0]))), tuple(rows)))
 
 
-def tabulate(page: Page, inputs: Inputs, sums: Sequence[t.Sum], again: bool = False) -> None:
-    """Data that is given as matrices has no table, and summands too long to head a column are left to the reader."""
-    if any(size(each.body) > _LONGEST_SUMMAND for each in sums):
-        sums = ()
-    if (columns := listed_columns(inputs)) and (sums or not again):
-        page.say("example.further-sums" if again else "example.sums" if sums else "example.data")
-        page.write(_sums_table(page.sample, columns, sums) if sums else data_table(page.sample, columns))
+def sums_table(page: Page, columns: Sequence[t.Entry], sums: Sequence[t.Sum]) -> None:
+    """A row for each point, and a last row of totals. A deviation such as xᵢ − x̄ gets a column before its products.
 
-
-def _sums_table(sample: Sample, columns: Sequence[t.Entry], sums: Sequence[t.Sum]) -> Table:
-    """A row for each point, and a last row of totals. A deviation such as xᵢ − x̄ gets a column before its products."""
-    (index,) = columns[0].indices
+    Columns that one table could not hold are shared evenly among several.
+    """
+    sample, (index,) = page.sample, columns[0].indices
     assert isinstance(index, Sym)
     count = t.count(columns[0].base.shape.rows)
     bodies = [t.substitute(each.body, {each.index: index}) for each in sums if each.upper == count]
     factors = [part for body in bodies for part in _brackets(body) if index in part.free]
-    header = list({_spelling(term): term for term in (*columns, *factors, *bodies)}.values())
-    cells = [[*_down(sample, term, index, count), sample(t.Sum(term, index, t.UNITY, count))] for term in header]
+    header = list({term.latex(): term for term in (*columns, *factors, *bodies)}.values())
+    totals = [t.Sum(unfold(term, sample.context), index, t.UNITY, count) for term in header]
+    values = [sample(t.Matrix(tuple((part,) for part in (*sample.summands(each), each)))) for each in totals]
+    cells = [
+        [as_decimal(cell) if _is_short(column) else rounded(cell, _DIGITS) for cell in numbers_in(column).flat]
+        for column in values
+    ]
+    if not all(map(_is_short, values)):
+        page.say("example.rounded", digits=_DIGITS)
     labels: list[Value] = [*range(1, len(cells[0])), phrase("example.total")]
-    rows = zip(labels, *[[_cell(sample, value) for value in column] for column in cells], strict=True)
-    return Table(None, (index, *header), tuple(rows), totals=True)
+    widths = [
+        max(size(term), *[len(str(cell)) for cell in column]) + 2 for term, column in zip(header, cells, strict=True)
+    ]
+    room = sum(widths) / ceil(sum(widths) / _WIDEST_TABLE)
+    places = [int((end - width / 2) // room) for end, width in zip(accumulate(widths), widths, strict=True)]
+    for _, part in groupby(range(len(header)), places.__getitem__):
+        names, numbers = zip(*[(header[at], cells[at]) for at in part], strict=True)
+        page.write(Table(None, (index, *names), tuple(zip(labels, *numbers, strict=True)), totals=True))
 
 
-def _spelling(term: Term) -> str:
-    return term.latex()
+def _is_short(column: Term) -> bool:
+    cells = numbers_in(column)
+    return not is_irrational(column) and (not is_long(cells) or all(map(is_decimal, cells.flat)))
 
 
 def _brackets(body: Term) -> list[Term]:
     factors = body.factors if isinstance(body, t.Mul) else (body,)
     bases = [factor.base if isinstance(factor, t.Pow) else factor for factor in factors]
     return [base for base in bases if isinstance(base, t.Add | t.Entry) and base.shape == SCALAR]
-
-
-def _down(sample: Sample, term: Term, index: Term | None = None, count: Term | None = None) -> list[Term]:
-    """The value at each point."""
-    if index is None or count is None:
-        assert isinstance(term, t.Entry)
-        index, count = term.indices[0], t.count(term.base.shape.rows)
-    unfolded, points = unfold(term, sample.context), range(1, int(sample.numbers(count)[0, 0]) + 1)
-    values = sample(t.Matrix(tuple((t.substitute(unfolded, {index: t.num(k)}),) for k in points)))
-    return list(values.parts) if isinstance(values, t.Matrix) else [values]
-
-
-def _cell(sample: Sample, value: Term) -> Term:
-    """Decimals keep a row low where they end; the fractions of a column all end or none does."""
-    exact = numbers_in(value)[0, 0]
-    return rounded(exact, ROUNDED_DIGITS) if is_irrational(value) else as_decimal(exact)

@@ -56,6 +56,10 @@ class Landscape:
         return self.compiled(self.derivation.hessian)
 
     @cached_property
+    def update(self) -> Field:
+        return self.compiled(self.derivation.update)
+
+    @cached_property
     def coordinates(self) -> list[Term]:
         return self.sample.coordinates(self.derivation.parameters)
 

@@ -8,42 +8,37 @@ from flint import fmpq, fmpq_mat
 from derive import terms as t
 from derive.derivation import System
 from derive.errors import InputError
-from derive.examples.givens import ROUNDED_DIGITS
-from derive.examples.numerals import Exact, exact, is_irrational, is_long, literal, numbers_in, rounded_each
+from derive.examples.givens import number
+from derive.examples.numerals import Exact, exact, is_long, literal, numbers_in
 from derive.examples.page import Page
+from derive.examples.substitution import looked_up, work_out
 from derive.steps import phrase
 from derive.terms import Relation, Term
 
 
-def solve(page: Page, system: System) -> Exact | None:
-    """Returns the solution, or None where the sums are irrational: the equations are then only stated, rounded."""
+def solve(page: Page, system: System) -> Exact:
+    """Returns the solution of two or more equations with rational sides."""
     sample = page.sample
-    values = [sample(side) for side in (system.matrix, system.right)]
-    unknowns = sample.sized(system.unknowns)
-    if any(map(is_irrational, values)):
-        matrix, right = (rounded_each(numbers_in(value), ROUNDED_DIGITS) for value in values)
-        page.say("example.rounded", digits=ROUNDED_DIGITS)
-        page.impose(Relation(t.mul(matrix, unknowns), "=", right))
-        return None
-    values = [literal(numbers_in(value), sample.in_decimals) for value in values]
-    for side, value in zip((system.matrix, system.right), values, strict=True):
-        if side.shape.rows.letters and not any(isinstance(part, t.Sum) for part in side.walk()):
-            page.equalities(side, (value, "products"))
-    matrix, right = values
-    page.say("example.equations" if numbers_in(right).size > 1 else "example.equation")
+    for side in (system.matrix, system.right):
+        if side.shape.rows.letters and not isinstance(side, t.Sym):
+            _multiply_out(page, side)
+    matrix, right = number(sample, system.matrix), number(sample, system.right)
+    page.say("example.equations")
     page.impose(Relation(t.mul(system.matrix, system.unknowns), "=", system.right))
-    equations = Relation(t.mul(matrix, unknowns), "=", right)
+    equations = Relation(t.mul(matrix, sample.sized(system.unknowns)), "=", right)
     # Two systems are the same if their augmented matrices are, which is plain arithmetic.
     augmented = Relation(t.Matrix(((system.matrix, system.right),)), "=", t.Matrix(((matrix, right),)))
     page.step("numbers", equations, sample.judge(augmented), phrase("example.reason.numbers"))
-    if matrix.shape != t.SCALAR:
-        return _inverted(page, equations, matrix, unknowns)
-    _require_regular(numbers_in(matrix)[0, 0])
-    solution = numbers_in(right) / numbers_in(matrix)[0, 0]
-    if matrix != t.UNITY:
-        answer, reason = Relation(unknowns, "=", literal(solution)), phrase("example.reason.divide", factor=matrix)
-        page.deduce(answer, [(t.Div(t.UNITY, matrix), equations)], "solve", reason)
-    return np.asarray(solution)
+    return _inverted(page, equations, matrix, sample.sized(system.unknowns))
+
+
+def _multiply_out(page: Page, side: Term) -> None:
+    """XᵀX comes before XᵀX + λI."""
+    for part in looked_up(side):
+        if sum(factor.shape != t.SCALAR for factor in part.parts) > 1:
+            page.equalities(part, (number(page.sample, part), "products"))
+    if isinstance(side, t.Add):
+        work_out(page, side, side)
 
 
 def _inverted(page: Page, equations: Relation, matrix: Term, unknowns: Term) -> Exact:
@@ -51,7 +46,8 @@ def _inverted(page: Page, equations: Relation, matrix: Term, unknowns: Term) -> 
     decimal = page.sample.in_decimals
     cells, right = numbers_in(matrix), numbers_in(equations.right)
     determinant = _determinant(cells)
-    _require_regular(determinant)
+    if not determinant:
+        raise InputError("on this data the normal equations are singular, so they have no unique solution")
     adjugate = page.sample.numbers(t.inverse(matrix)) * determinant
     written = literal(exact(determinant), decimal)
 
@@ -87,8 +83,3 @@ def _expansion(matrix: t.Matrix, decimal: bool) -> list[tuple[Term, str]]:
 def _determinant(cells: Exact) -> Fraction:
     found = fmpq_mat([[fmpq(cell.numerator, cell.denominator) for cell in row] for row in cells]).det()
     return Fraction(int(found.p), int(found.q))
-
-
-def _require_regular(determinant: Fraction) -> None:
-    if not determinant:
-        raise InputError("on this data the normal equations are singular, so they have no unique solution")

@@ -1,7 +1,8 @@
 """The fitted model of an example, once its parameters are numbers: as an equation, and as a picture."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from derive.examples import plots
 from derive.examples.inputs import Inputs
 from derive.examples.numerals import Exact, as_decimal, is_decimal, rounded
 from derive.examples.page import at_any_point, name_of_loss
-from derive.examples.results import solved
+from derive.examples.results import shown_terms, solved
 from derive.examples.sample import Sample
 from derive.kernel import unfold
+from derive.rules.monomials import addends
 from derive.steps import Figure, Value, phrase
 from derive.terms import SCALAR, Relation, Sym, Term, python_name
 
@@ -28,7 +30,7 @@ def is_line(inputs: Inputs, sample: Sample) -> bool:
 
 
 def _model(inputs: Inputs, sample: Sample) -> Term | None:
-    """The fitted value at any x. For X = [1 x] that is w₁ + w₂x."""
+    """The fitted value at any x. For X = [1 x] that is w₁ + w₂x, if the derivation speaks of an x."""
     derivation, design = inputs.derivation, inputs.design
     if derivation.model is None or derivation.response is None or not inputs.predictors:
         return None
@@ -39,7 +41,8 @@ def _model(inputs: Inputs, sample: Sample) -> Term | None:
     rows, (first, *others) = sample.values[design], sample.coordinates(derivation.parameters)
     if model != t.mul(design, *derivation.parameters) or len(others) != 1 or rows.shape[1] != 2:
         return None
-    return t.add(first, t.mul(others[0], Sym("x"))) if (rows[:, 0] == 1).all() else None
+    has_x = any(isinstance(part, Sym) and part.name == "x" for part in shown_terms(derivation))
+    return t.add(first, t.mul(others[0], Sym("x"))) if has_x and (rows[:, 0] == 1).all() else None
 
 
 def fitted_equation(inputs: Inputs, sample: Sample, solution: Mapping[Sym, Exact]) -> Value | None:
@@ -49,25 +52,22 @@ def fitted_equation(inputs: Inputs, sample: Sample, solution: Mapping[Sym, Exact
         return None
     cells = [cell for value in solution.values() for cell in value.flat]
     is_long = max(cell.denominator for cell in cells) > (10**6 if all(map(is_decimal, cells)) else 999)
-    numbers = map(rounded if is_long else as_decimal if all(map(is_decimal, cells)) else t.num, cells)
-    values = dict(zip(sample.coordinates(list(solution)), numbers, strict=True))
+    spelled = rounded if is_long else as_decimal if all(map(is_decimal, cells)) else t.num
+    values = dict(zip(sample.coordinates(list(solution)), map(t.num, cells), strict=True))
+    values |= {
+        each: t.num(sample.values[each][0, 0]) for each in model.free if each in sample.values and each.shape == SCALAR
+    }
     left = Sym(response.name) if isinstance(response, Sym) else at_any_point(response)
-    right = _tidied(t.substitute(model, values))
+    right = _tidied(t.substitute(model, values), spelled)
     return phrase("example.about", exact=left, decimal=right) if is_long else Relation(left, "=", right)
 
 
-def _tidied(term: Term) -> Term:
-    """Without the + (−2), 1 · x and 0 · x that the numbers bring."""
-    match term:
-        case t.Add(parts):
-            return t.add(*map(_tidied, parts))
-        case t.Neg(arg):
-            return t.neg(_tidied(arg))
-        case t.Mul(factors):
-            return t.mul(*sorted(map(_tidied, factors), key=lambda factor: t.number_in(factor) is None))
-        case t.Div(top, bottom):
-            return t.div(_tidied(top), bottom)
-    return term
+def _tidied(term: Term, spelled: Callable[[Fraction], Term]) -> Term:
+    """One number before each power, without the + (−2), 1 · x and 0 · x that the numbers bring."""
+    parts = addends(term)
+    rest = [replace(part, coefficient=Fraction(1)).term for part in parts]
+    numbers = [t.num(each) if abs(each) == 1 else spelled(each) for each in (part.coefficient for part in parts)]
+    return t.add(*map(t.mul, numbers, rest))
 
 
 def fit_figure(inputs: Inputs, sample: Sample, names: Sequence[str]) -> list[Figure]:

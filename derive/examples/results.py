@@ -9,7 +9,7 @@ from derive.examples.inputs import Inputs
 from derive.kernel import judge, unfold
 from derive.kernel.survey import Survey
 from derive.rules.matrices import column
-from derive.steps import Step
+from derive.steps import Premise, Step
 from derive.terms import Context, Definition, Relation, Sym, Term, python_name
 
 _LETTERS = {"gradient": "g", "hessian": "H"}
@@ -65,6 +65,16 @@ def _chains(derivation: Derivation) -> list[list[Step]]:
     return [chain for chain in chains if all(step.verdict and step.relation.sign == "=" for step in chain)]
 
 
+def shown_terms(derivation: Derivation) -> set[Term]:
+    """All that stands in its lines, down to the symbols."""
+    lines = [block.statement for block in derivation.blocks if isinstance(block, Premise)]
+    lines += [step.relation for step in derivation.steps]
+    sides = [
+        side for line in lines for side in ((line.left, line.right) if isinstance(line, Relation) else [line.body])
+    ]
+    return {part for side in sides for part in side.walk()}
+
+
 def identities(derivation: Derivation) -> list[Relation]:
     """The two ends of each chain of equalities that holds for all values, and so for any that we try."""
     ends = [Relation(chain[0].relation.left, "=", chain[-1].relation.right) for chain in _chains(derivation)]
@@ -106,10 +116,15 @@ def named_parts(terms: Sequence[Term], context: Context) -> list[tuple[Term, Ter
         elif not isinstance(term, t.Derivative):
             for part in term.parts:
                 visit(part)
-            if isinstance(term, t.Mean) and term.lower == t.UNITY and term.shape == t.SCALAR:
+            if isinstance(term, t.Mean) and term.lower == t.UNITY:
                 found.setdefault(term, term)
 
     for term in terms:
+        visit(term)
+    # Once more, in the order in which the derivation brought the names in.
+    needed = [name for name in bodies if name in found]
+    found.clear()
+    for term in (*needed, *terms):
         visit(term)
     return list(found.items())
 

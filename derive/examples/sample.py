@@ -84,6 +84,11 @@ class Sample:
             start += rows * cols
         return parts
 
+    def summands(self, binder: t.Binder) -> list[Term]:
+        """Those of a sum or a mean that runs from 1."""
+        points = range(1, int(self.numbers(binder.upper)[0, 0]) + 1)
+        return [t.substitute(binder.body, {binder.index: t.num(k)}) for k in points]
+
     def concrete(self, term: Term) -> Term:
         """The term with its definitions, data and sizes put in and nothing worked out, for the kernel to judge."""
         counts = {Sym(letter): t.num(size) for letter, size in self.sizes.items()}

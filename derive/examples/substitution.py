@@ -1,75 +1,91 @@
-"""Puts numbers into the formulas of a derivation, one name after another, with a table wherever sums are needed."""
+"""Puts numbers into one formula, line by line, and sets out the sums that it needs. Their order is left to `worked`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from derive import terms as t
-from derive.examples.givens import listed_columns, number, tabulate
+from derive.examples.givens import list_data, listed_columns, number, sums_table
 from derive.examples.inputs import Inputs
-from derive.examples.numerals import is_irrational, numbers_in, rounded_each
+from derive.examples.numerals import is_irrational, literal, numbers_in, rounded_each
 from derive.examples.page import Page
-from derive.examples.results import formulas, named_parts, sums_in
-from derive.steps import Premise, phrase
-from derive.terms import Relation, Sym, Term
+from derive.examples.sample import Sample
+from derive.rules.rule import size
+from derive.steps import Premise, Table, phrase
+from derive.terms import SCALAR, Relation, Sym, Term
 
 _MOST_ADDED = 8
-"""A mean of more values than this is written as their total over the count."""
+"""A sum of more values than this is not written out."""
+_LONGEST_SUMMAND = 14
 
 
-def put_in(page: Page, inputs: Inputs) -> None:
-    """The page's context must define the names of the results."""
-    context, found = page.sample.context, formulas(inputs.derivation)
-    pending = dict(named_parts([formula for _, formula in found], context)) | dict(found)
-    means = [name for name in pending if isinstance(name, t.Mean) and len(named_parts([name], context)) == 1]
-    decimal = bool(listed_columns(inputs))
-    if means:
-        page.say("example.means" if means[1:] else "example.mean")
-    for mean in means:
-        _work_out(page, mean, pending.pop(mean), decimal)
-    tabulated: list[t.Sum] | None = None
-    while pending:
-        name, formula = next(iter(pending.items()))
-        if tabulated is None or any(each not in tabulated for each in sums_in([formula])):
-            ready = [
-                each
-                for each in sums_in(list(pending.values()))
-                if pending.keys().isdisjoint(dict(named_parts([each], context)))
-            ]
-            new = [each for each in ready if each not in (tabulated or ())]
-            if new or tabulated is None:
-                tabulate(page, inputs, new, again=tabulated is not None)
-                page.say("example.put-in")
-            tabulated = [*(tabulated or ()), *new]
-        _work_out(page, name, pending.pop(name), decimal)
+def add_up(page: Page, inputs: Inputs, sums: Sequence[t.Sum], key: str) -> None:
+    """In a table after the text `key`. A summand too long to head a column gets a line instead."""
+    columns = listed_columns(inputs)
+    short = [each for each in sums if columns and size(each.body) <= _LONGEST_SUMMAND]
+    if short:
+        page.say(key)
+        sums_table(page, columns, short)
+    elif not any(isinstance(block, Table) for block in page.done().blocks):
+        list_data(page, inputs)
+    if long := [each for each in dict.fromkeys(sums) if each not in short]:
+        page.say("example.add-up")
+        for each in long:
+            work_out(page, each, each, bool(columns))
 
 
-def _work_out(page: Page, name: Term, formula: Term, decimal: bool) -> None:
+def work_out(page: Page, name: Term, formula: Term, decimal: bool = False) -> None:
     """`decimal` writes numbers as a table of the data does."""
     sample = page.sample
     if is_irrational(value := sample(formula)):
-        statement = Relation(name, "=", rounded_each(numbers_in(value)))
-        page.write(Premise("assumption", statement, phrase("example.reason.rounded")))
+        values = {part: rounded_each(sample.numbers(part)) for part in looked_up(formula)}
+        working = [t.substitute(formula, values)] if len(values) > 1 and formula.shape == SCALAR else []
+        for side in (*working, rounded_each(numbers_in(value))):
+            page.write(Premise("assumption", Relation(name, "=", side), phrase("example.reason.rounded")))
         return
-    if isinstance(formula, t.Mean):
-        points = range(1, int(sample.numbers(formula.upper)[0, 0]) + 1)
-        parts = [t.substitute(formula.body, {formula.index: t.num(k)}) for k in points]
+    links: list[tuple[Term, str]] = [(formula, "formula")]
+    if isinstance(formula, t.Mean) or (isinstance(formula, t.Sum) and name == formula):
+        parts = sample.summands(formula)
         parts = parts if len(parts) <= _MOST_ADDED else [t.add(*parts)]
-        links: list[tuple[Term, str]] = [(t.Div(t.add(*parts), t.num(len(points))), "mean")]
+        count = number(sample, formula.upper) if isinstance(formula, t.Mean) else t.UNITY
+        last, rule = t.div(t.add(*parts), count), "mean" if isinstance(formula, t.Mean) else "numbers"
     else:
-        parts = list(_looked_up(formula))
-        links = [(formula, "formula"), (formula, "total" if isinstance(formula, t.Sum) else "numbers")]
-    last, rule = links.pop()
+        parts, last, rule = list(looked_up(formula)), formula, "total" if isinstance(formula, t.Sum) else "numbers"
     if not any(is_irrational(sample(part)) for part in parts):
-        links.append((t.substitute(last, {part: number(sample, part, decimal) for part in parts}), rule))
+        values = {part: number(sample, part, decimal) for part in parts}
+        if squares := {part: found for part in parts if (found := _as_squares(sample, part))}:
+            links.append((t.substitute(last, values | squares), rule))
+        links.append((t.substitute(last, values), "arithmetic" if squares else rule))
     page.equalities(name, *links, (number(sample, formula, decimal), "arithmetic"))
 
 
-def _looked_up(term: Term) -> Iterator[Term]:
-    """The parts whose values a reader takes from the table or an earlier line, or finds by a product of matrices."""
-    is_long_product = isinstance(term, t.Mul | t.Norm) and any(
-        size.letters for part in term.parts for size in part.shape
+def _as_squares(sample: Sample, term: Term) -> Term | None:
+    """‖r‖², or rᵀWr with a diagonal W, entry by entry."""
+    match term:
+        case t.Pow(t.Norm() as norm, _) if term.shape == SCALAR:
+            vector, middle = norm.parts[0], None
+        case t.Mul((t.Transpose(vector), *between, other)) if vector == other and term.shape == SCALAR:
+            middle = t.mul(*between) if between else None
+        case _:
+            return None
+    cells = sample.numbers(vector).ravel()
+    weights = np.eye(len(cells), dtype=int) if middle is None else sample.numbers(middle)
+    if len(cells) > _MOST_ADDED or len(weights) != len(cells):
+        return None
+    if (weights.diagonal() * cells**2).sum() != sample.numbers(term)[0, 0] or np.triu(weights, 1).any():
+        return None
+    squares = [t.power(literal(np.array([[cell]]), sample.in_decimals), 2) for cell in cells]
+    return t.add(
+        *[t.mul(t.num(weight), square) for weight, square in zip(weights.diagonal().tolist(), squares, strict=True)]
     )
-    if is_long_product or isinstance(term, Sym | t.Entry | t.Binder | t.Apply | t.Derivative | t.Identity | t.Ones):
+
+
+def looked_up(term: Term) -> Iterator[Term]:
+    """The parts whose values a reader takes from the table or an earlier line, or finds by a product of matrices."""
+    whole = term.base if isinstance(term, t.Pow) and isinstance(term.base, t.Norm) else term
+    is_product = isinstance(whole, t.Mul | t.Norm) and any(each.letters for part in whole.parts for each in part.shape)
+    if is_product or isinstance(term, Sym | t.Entry | t.Binder | t.Apply | t.Derivative | t.Identity | t.Ones):
         yield term
     else:
         for part in term.parts:
-            yield from _looked_up(part)
+            yield from looked_up(part)

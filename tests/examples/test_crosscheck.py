@@ -48,6 +48,32 @@ def test_the_figures_of_the_course(notes, said):
     assert "from 0.8 to 2.0" in outliers
 
 
+def test_the_cross_check_is_on_the_data_of_the_example(topic, said):
+    text = said(accompanied(topic("ridge"), example="(0,1),(1,3),(2,4); lambda = 1").sections[-1])
+    assert "the example w₁ 1.00000000 1.00000000 1.00000000 w₂ 1.33333333" in text
+    assert "on the data above" in text and "λ = 1." in text
+
+
+def test_a_cross_check_on_other_data_states_it(topic, said):
+    text = said(accompanied(topic("line"), example="(100000001,1),(100000002,3),(100000003,4)").sections[-1])
+    assert "yᵢ 1 3 4 6 5" in text and "as above w 1.10000000" in text
+
+
+def test_without_code_the_cross_check_still_runs(topic):
+    plain = topic("line", code=False)
+    assert [each.title.key for each in accompanied(plain).sections[len(plain.sections) :]] == ["example.title"]
+    (key, formula), intercept = plain.results
+    with pytest.raises(Disagreement, match="an exact solve gives"):
+        accompanied(replace(plain, results=((key, nudged(formula)), intercept)))
+
+
+def test_the_code_is_read_back_in_the_lecturers_notation_or_not_at_all(topic):
+    pytest.importorskip("latexify")
+    (origin,) = blocks(accompanied(topic("origin", index="sup")), Typeset)
+    assert "x^{(i)} y^{(i)}" in origin.latex and "(x^{(i)})^2" in origin.latex and "_i" not in origin.latex
+    assert not blocks(accompanied(derive.minimize(r"\sum_i (y_i - a e^{b x_i})^2", "a,b")), Typeset)
+
+
 def test_the_printed_code_runs(notes):
     (listing,) = blocks(notes("line"), Listing)
     namespace = {}

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -9,7 +10,10 @@ import numeric
 from derive import terms as t
 from derive.errors import Disagreement, InputError, TooLarge
 from derive.examples import linear, table_figure, table_notes
+from derive.examples.drawing import completed
+from derive.examples.entered import entered
 from derive.examples.numerals import numbers_in
+from derive.examples.results import inputs_of
 from derive.rules import NotProved
 from derive.steps import Figure, Step, Table
 
@@ -21,13 +25,20 @@ def blocks(section, kind):
 
 
 def answer(section):
-    return numbers_in(blocks(section, Step)[-1].relation.right).ravel().tolist()
+    """The exact values in its conclusion."""
+    (values,) = re.findall(r"So (.*), and the least loss", " ".join(repr(section).split()).replace("−", "-"))
+    return [Fraction(each.split()[2]) for each in re.split(", | and ", values)]
+
+
+def rows(table):
+    return [[str(cell) for cell in row] for row in table.rows]
 
 
 def test_the_five_points_go_through_the_sums_the_determinant_and_the_inverse(topic, said):
     example = topic("line").example(FIVE).sections[-1]
-    (table,) = blocks(example, Table)
-    assert [str(cell) for cell in table.rows[-1][1:]] == ["15", "19", "55", "68"]
+    sums, residuals = blocks(example, Table)
+    assert rows(sums)[-1][1:] == ["15", "19", "55", "68"]
+    assert [row[3] for row in rows(residuals)] == ["−0.6", "0.3", "0.2", "1.1", "−1", "0"]
     assert [str(step.relation.right) for step in blocks(example, Step)] == [
         "[68; 19]",
         "55·5 − 15·15",
@@ -36,6 +47,8 @@ def test_the_five_points_go_through_the_sums_the_determinant_and_the_inverse(top
         "(1/50) [5, −15; −15, 55] [68; 19]",
         "(1/50) [55; 25]",
         "[11/10; 1/2]",
+        "Σᵢ rᵢ²",
+        "2.7",
     ]
     assert all(step.verdict.status == "proved" for step in blocks(example, Step))
     assert "E = 27/10 = 2.7. The fitted line is y = 1.1 x + 0.5." in said(example)
@@ -98,16 +111,88 @@ def test_matrices_and_constants_by_name(topic):
     assert answer(weighted) == [Fraction(3, 10), Fraction(4, 5)]
 
 
+def test_an_example_follows_the_weighted_means_of_its_derivation(said):
+    loss = r"\sum_i v_i (y_i - a - b x_i)^2 + \lambda b^2"
+    fit = derive.minimize(loss, "a,b", ["v_i > 0", r"\lambda > 0"])
+    example = fit.example("(0,1,1),(1,3,2),(2,4,1); lambda = 1").sections[-1]
+    # By hand: the means are 1 and 11/4, b = 3/(2 + 1), and the residuals are −3/4, 1/4 and 1/4.
+    assert answer(example) == [Fraction(7, 4), 1] and "det" not in said(example)
+    assert all(line in said(example) for line in ("= 11/4", "= 3 / (2 + 1)", "= 0.75 + 1·1²"))
+
+
+def test_an_example_follows_the_named_sums_of_its_derivation(said):
+    fit = derive.minimize(r"\sum_i (h_i - c - v t_i + \frac12 g t_i^2)^2", "c,v,g")
+    example = fit.example("t = 0,1,2,3; h = 1,16,21,15").sections[-1]
+    names = [str(step.relation.left) for step in blocks(example, Step) if not step.continues]
+    assert [name for name in names if name[0] == "S"] == ["S₁₁", "S₁₂", "S₂₂", "S_1h", "S_2h"]
+    assert "h = 0.95 + 20.45 t − 5.25 t²." in said(example)
+    assert max(len(table.header) for table in blocks(example, Table)) <= 8
+
+
+def test_a_sum_of_matrices_is_built_from_its_products_and_has_no_line_in_x(topic, said):
+    example = topic("ridge").example("(0,1),(1,3),(2,4); lambda = 1").sections[-1]
+    lines = [str(step.relation.right) for step in blocks(example, Step)]
+    assert lines[:3] == ["[3, 3; 3, 5]", "[3, 3; 3, 5] + [1, 0; 0, 1]", "[4, 3; 3, 6]"]
+    # By hand: w = (1, 4/3), and r = (0, 2/3, 1/3).
+    assert "0² + (2/3)² + (1/3)²" in lines[-3] and lines[-1] == "10/3"
+    assert "fitted" not in said(example)
+
+
+def test_an_inverse_in_a_formula_is_worked_out():
+    fit, x = derive.minimize(r"\sum_i (y_i - x_i^\top w - b)^2", "w,b"), [[1, 0], [2, 1], [0, 3], [4, 4]]
+    example = fit.example(x=x, y=[1, 2, 2, 7]).sections[-1]
+    assert answer(example) == list(numeric.exact_solve(x, [1, 2, 2, 7]).coefficients)
+    assert "determinant" in [step.rule for step in blocks(example, Step)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_invented_weights_are_unequal(topic, seed):
+    inputs = inputs_of(topic("weighted"))
+    sample = completed(inputs, inputs.assigned(entered("(0,1),(1,3)")), seed)
+    assert len(set(sample.values[inputs.by_name["W"]].diagonal())) == 2
+
+
+@pytest.fixture(scope="module")
+def growth():
+    return derive.minimize(r"\sum_i (y_i - a e^{b x_i})^2", "a,b")
+
+
+@pytest.mark.parametrize("y", [(1, 3, 7), (9, 4, 1), (1000, 2100, 3900), (0.002, 0.005, 0.009)])
+def test_newton_starts_where_its_step_lowers_the_loss(growth, said, y):
+    text = said(growth.example(x=[0, 1, 2], y=y).sections[-1]).replace("−", "-")
+    a, b = map(float, re.search(r"Let a = (\S+) and b = (\S+)\. ", text).groups())
+    x, power = np.arange(3), np.exp(b * np.arange(3))
+    mixed = -np.sum(x * (y - 2 * a * power) * power)
+    hessian = [[np.sum(power**2), mixed], [mixed, -a * np.sum(x**2 * (y - 2 * a * power) * power)]]
+    residuals = y - a * power
+    new_a, new_b = np.add((a, b), np.linalg.solve(hessian, [residuals @ power, a * residuals @ (x * power)]))
+    assert min(np.linalg.eigvalsh(hessian)) > 0
+    assert np.sum((y - new_a * np.exp(new_b * x)) ** 2) < residuals @ residuals and "has lowered it" in text
+
+
+def test_a_start_that_was_given_is_kept_and_its_failure_said(growth, said):
+    text = said(growth.example("(0,1),(1,3),(2,7); a = 0; b = 0").sections[-1])
+    assert "E = 59 before the step" in text and "59 after it. So from this start the step does not lower it." in text
+
+
+def test_an_exercise_on_a_method_goes_downhill(growth, topic, said):
+    assert all("has lowered it" in said(each.exercise(1).sections[-1]) for each in (growth, topic("gradient-descent")))
+
+
+def test_an_invented_step_size_suits_the_data(topic, said):
+    assert "has lowered it" in said(topic("gradient-descent").example("(100,1),(200,3),(300,4)").sections[-1])
+
+
 def test_irrational_sums_are_called_rounded_and_make_no_step(said):
     example = derive.minimize(r"\sum_i (y_i - a \sin x_i - b)^2", "a,b").example(FIVE).sections[-1]
     slope, intercept = np.polyfit(np.sin([1, 2, 3, 4, 5]), [1, 3, 4, 6, 5], 1)
-    assert not blocks(example, Step)
+    assert [str(step.relation.right) for step in blocks(example, Step)] == ["(1 + 3 + 4 + 6 + 5) / 5", "3.8"]
     assert f"a ≈ −{-slope:.5g} and b ≈ {intercept:.5g}" in said(example)
 
 
 def test_a_derivative_is_worked_at_a_point():
     example = derive.gradient(r"x^\top A x", "x").example(x=[1, 2], A=[[1, 2], [0, 3]]).sections[-1]
-    assert answer(example) == [6, 14]
+    assert numbers_in(blocks(example, Step)[-1].relation.right).ravel().tolist() == [6, 14]
 
 
 @pytest.mark.parametrize(
