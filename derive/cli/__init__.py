@@ -1,29 +1,26 @@
-"""The `derive` command. Each sub-command is the function `command` of a module here."""
+"""The `derive` command. Each sub-command is the `command` of a module here, which imports its heavy parts when run."""
 
+import gc
 import io
 import sys
 from importlib import import_module
 
-import typer
+import click
 
 from derive.errors import Disagreement
 
 COMMANDS = ("report", "show", "minimize", "verify", "newton", "fit", "check")
-TAKE_A_FORMULA = ("minimize", "verify", "newton")
 
 
-def application() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+def application() -> click.Group:
+    commands = {name: import_module(f"derive.cli.{name}").command for name in COMMANDS}
     summary = "Derive least squares step by step, prove each step, typeset it and cross-check it."
-    app.callback(help=summary)(lambda: None)
-    for name in COMMANDS:
-        # A formula may start with a minus sign, which would otherwise be an unknown option.
-        settings = {"ignore_unknown_options": name in TAKE_A_FORMULA}
-        app.command(name, context_settings=settings)(import_module(f"derive.cli.{name}").command)
-    return app
+    return click.Group("derive", commands, help=summary)
 
 
 def main() -> None:
+    # Nearly all that a command makes lives to its end, so looking for garbage as often as Python does is wasted time.
+    gc.set_threshold(100_000)
     # Σ and Korean must print even where the locale's encoding has neither.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -2,42 +2,42 @@
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-
-class Format(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    GITHUB = "github"
+from derive.cli.choices import PATH, with_given, with_json
 
 
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
+@click.option("--macros", multiple=True, type=PATH, metavar="FILE", help="A file of macros; may be repeated.")
+@with_given
+@click.option("--strict", is_flag=True, help="Also fail, with status 3, on what is unknown.")
+@click.option("--verbose", "-v", is_flag=True, help="Show every relation, with the reason.")
+@click.option("--format", "output", type=click.Choice(["text", "json", "github"]), help="github gives annotations.")
+@with_json
+@click.option("--encoding", default="utf-8", help="Of the files, if not UTF-8; older Korean ones are cp949.")
 def command(
-    paths: Annotated[
-        list[Path], typer.Argument(help=".tex, .md, .qmd, .Rmd or .ipynb files, or folders.", metavar="PATH...")
-    ],
-    macros: Annotated[
-        list[Path] | None, typer.Option(help="A file of macros; repeat for more.", metavar="FILE")
-    ] = None,
-    given: Annotated[
-        list[str] | None, typer.Option(help="Holds in every file; repeat for more.", metavar="DECLARATION")
-    ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Also fail, with status 3, on what is unknown.")] = False,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every relation, with the reason.")] = False,
-    output: Annotated[Format, typer.Option("--format", help="github gives annotations.")] = Format.TEXT,
-    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
-    encoding: Annotated[str, typer.Option(help="Of the files; older Korean ones are cp949.")] = "utf-8",
+    paths: tuple[Path, ...],
+    macros: tuple[Path, ...],
+    given: tuple[str, ...],
+    strict: bool,
+    verbose: bool,
+    output: str | None,
+    as_json: bool,
+    encoding: str,
 ) -> None:
-    """Find the wrong lines in lecture notes. Exit status: 0 fine, 1 something is refuted."""
+    """Find the wrong lines in lecture notes.
+
+    A PATH is a .tex, .md, .qmd, .Rmd or .ipynb file, or a folder. Exit status: 0 fine, 1 something is refuted.
+    """
     from derive.notes import check
 
-    report = check(paths, macros=macros or (), given=given or (), encoding=encoding)
-    if as_json or output is Format.JSON:
+    report = check(paths, macros=macros, given=given, encoding=encoding)
+    if as_json or output == "json":
         print(json.dumps(report.data(), indent=2))
-    elif output is Format.GITHUB:
+    elif output == "github":
         print(report.annotations(strict=strict))
     else:
         print(report.text(verbose=verbose, strict=strict))
@@ -47,4 +47,4 @@ def command(
         )
     for error in report.errors:
         print(f"error: {error}", file=sys.stderr)
-    raise typer.Exit(2 if report.errors else 1 if report.refuted else 3 if strict and report.counts["unknown"] else 0)
+    sys.exit(2 if report.errors else 1 if report.refuted else 3 if strict and report.counts["unknown"] else 0)

@@ -1,82 +1,29 @@
-"""The options that several commands share, each written once as a field of a group.
+"""The options that several commands share. A group of them reaches its command as one argument."""
 
-Under `@expanded`, a parameter such as `style: Style` stands for all the options of its group.
-"""
-
-import inspect
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, is_dataclass
-from functools import wraps
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 if TYPE_CHECKING:
     from derive.derivation import Derivation
     from derive.report import Report
 
-
-def expanded(command: Callable[..., None]) -> Callable[..., None]:
-    parameters = inspect.signature(command).parameters
-    groups: dict[str, Any] = {
-        name: each.annotation for name, each in parameters.items() if is_dataclass(each.annotation)
-    }
-    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = group(**{member: given.pop(member) for member in members[name]})
-        command(**given)
-
-    flat = [part for name, each in parameters.items() for part in members.get(name, {name: each}).values()]
-    run.__signature__ = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in flat])  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in flat}
-    return run
-
-
-def _option(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, show_default=False)
-
-
-@dataclass(frozen=True)
-class Style:
-    """How any derivation is printed. What is not given comes from `[tool.derive]`."""
-
-    lang: Annotated[str | None, _option("--lang", "en|ko", "The language of the prose.")] = None
-    depth: Annotated[str | None, _option("--depth", "all|main", "Every step, or only the main ones.")] = None
-    transpose: Annotated[str | None, _option("--transpose", "top|T|sans|prime", "The sign of a transpose.")] = None
-    bold: Annotated[bool | None, typer.Option("--bold/--no-bold", help="Vectors and matrices in bold.")] = None
-    code: Annotated[
-        bool | None, typer.Option("--code/--no-code", help="Show the code and its cross-check, which runs in any case.")
-    ] = None
-
-    @property
-    def choices(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-
-@dataclass(frozen=True)
-class Notation(Style):
-    """Also how the catalogue states its losses."""
-
-    parameters: Annotated[str | None, _option("--parameters", "NAMES", "Of a line: w,b a,b w0,w1 beta theta.")] = None
-    count: Annotated[str | None, _option("--count", "n|m|N|M", "The letter for the number of points.")] = None
-    index: Annotated[str | None, _option("--index", "sub|sup", "x_i, or x^(i).")] = None
-    loss: Annotated[str | None, _option("--loss", "sum|mean|half-mean", "What is taken of the squares.")] = None
+Choices = dict[str, Any]
+"""Arguments of `derive.options.Options`. What is not given comes from `[tool.derive]`."""
+PATH = click.Path(path_type=Path)
+FORMULA_FIRST = {"ignore_unknown_options": True}
+"""A formula may start with a minus sign, which would otherwise be an unknown option."""
 
 
 @dataclass(frozen=True)
 class Practice:
     """What is carried through on numbers."""
 
-    example: Annotated[
-        str | None, _option("--example", "DATA", 'Work an example on a table file, or on points: "(1,1),(2,3),(3,4)".')
-    ] = None
-    exercise: Annotated[
-        int | None, _option("--exercise", "SEED", "Add an exercise drawn from this seed, and its solution.")
-    ] = None
+    example: str | None
+    exercise: int | None
 
     def show(self, derivation: "Derivation") -> None:
         """Prints the derivation, and the example and the exercise if they were asked for."""
@@ -86,26 +33,23 @@ class Practice:
             from derive.examples import practised
 
             derivation = practised(derivation, example=self.example, exercise=self.exercise)
-        typer.echo(text(derivation))
+        click.echo(text(derivation))
 
 
 @dataclass(frozen=True)
 class Output(Practice):
     """Which files are written."""
 
-    out: Annotated[Path | None, _option("--out", "DIR", "The folder to write to.  [default: reports]")] = None
-    formats: Annotated[
-        list[str] | None,
-        _option("--format", "tex|beamer|md|html|pdf", "May be repeated; beamer with pdf compiles the slides."),
-    ] = None
-    title: Annotated[str | None, _option("--title", "TEXT", "The title of the notes.")] = None
-    force: Annotated[bool, typer.Option("--force", help="Replace files that derive did not write.")] = False
+    out: Path | None
+    formats: tuple[str, ...]
+    title: str | None
+    force: bool
 
     @property
     def report(self) -> "Report":
         from derive.report import Report
 
-        formats = tuple(name.strip().lower() for each in self.formats or () for name in each.split(","))
+        formats = tuple(name.strip().lower() for each in self.formats for name in each.split(","))
         return Report(self.out or Path("reports"), formats, self.title, self.example, self.exercise, self.force)
 
     def deliver(self, derivation: "Derivation") -> None:
@@ -117,7 +61,7 @@ class Output(Practice):
 
 
 def tell(progress: str) -> None:
-    typer.echo(progress, err=True)
+    click.echo(progress, err=True)
 
 
 def announce(written: list[Path]) -> None:
@@ -126,8 +70,70 @@ def announce(written: list[Path]) -> None:
     fragments = [path for path in written if path.name.endswith("-fragment.tex")]
     for path in written:
         if path not in figures and (path not in fragments or len(fragments) == 1):
-            typer.echo(f"wrote {path}")
+            click.echo(f"wrote {path}")
     if len(fragments) > 1:
-        typer.echo(f"wrote {len(fragments)} fragments to \\input, such as {fragments[0]}")
+        click.echo(f"wrote {len(fragments)} fragments to \\input, such as {fragments[0]}")
     if figures:
-        typer.echo(f"wrote {len(figures)} {'pictures' if figures[1:] else 'picture'} in {figures[0].parent}")
+        click.echo(f"wrote {len(figures)} {'pictures' if figures[1:] else 'picture'} in {figures[0].parent}")
+
+
+def _group(name: str, build: Callable[..., object], *options: click.Option) -> Callable[[click.Command], click.Command]:
+    def add_to(command: click.Command) -> click.Command:
+        inner = command.callback
+        assert inner is not None
+
+        def run(**given: Any) -> None:
+            members = {str(option.name): given.pop(str(option.name)) for option in options}
+            inner(**given, **{name: build(**members)})
+
+        command.params += options
+        command.callback = run
+        return command
+
+    return add_to
+
+
+def _chosen(**choices: Any) -> Choices:
+    return {name: value for name, value in choices.items() if value is not None}
+
+
+_STYLE = (
+    click.Option(["--lang"], metavar="en|ko", help="The language of the prose."),
+    click.Option(["--depth"], metavar="all|main", help="Every step, or only the main ones."),
+    click.Option(["--transpose"], metavar="top|T|sans|prime", help="The sign of a transpose."),
+    click.Option(["--bold/--no-bold"], default=None, help="Vectors and matrices in bold."),
+    click.Option(["--code/--no-code"], default=None, help="Show the code and its cross-check, which runs in any case."),
+)
+_LOSS = (
+    click.Option(["--parameters"], metavar="NAMES", help="Of a line: w,b a,b w0,w1 beta theta."),
+    click.Option(["--count"], metavar="n|m|N|M", help="The letter for the number of points."),
+    click.Option(["--index"], metavar="sub|sup", help="x_i, or x^(i)."),
+    click.Option(["--loss"], metavar="sum|mean|half-mean", help="What is taken of the squares."),
+)
+_PRACTICE = (
+    click.Option(["--example"], metavar="DATA", help='Work an example on a table file, or on "(1,1),(2,3),(3,4)".'),
+    click.Option(["--exercise"], type=int, metavar="SEED", help="Add an exercise from this seed, and its solution."),
+)
+_FILES = (
+    click.Option(["--out"], type=PATH, metavar="DIR", help="The folder to write to.  [default: reports]"),
+    click.Option(
+        ["--format", "formats"],
+        multiple=True,
+        metavar="tex|beamer|md|html|pdf",
+        help="May be repeated; beamer with pdf compiles the slides.",
+    ),
+    click.Option(["--title"], metavar="TEXT", help="The title of the notes."),
+    click.Option(["--force"], is_flag=True, help="Replace files that derive did not write."),
+)
+
+with_style = _group("style", _chosen, *_STYLE)
+with_notation = _group("notation", _chosen, *_STYLE, *_LOSS)
+with_practice = _group("practice", Practice, *_PRACTICE)
+with_output = _group("output", Output, *_PRACTICE, *_FILES)
+with_given = click.option(
+    "--given",
+    multiple=True,
+    metavar="DECLARATION",
+    help=r"Such as 'y \in R^n', 'r := y - Xw' or 'a > 0'; may be repeated.",
+)
+with_json = click.option("--json", "as_json", is_flag=True, help="Give the result as JSON.")

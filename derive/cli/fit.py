@@ -3,46 +3,51 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from derive.cli.choices import Style, expanded
+from derive.cli.choices import PATH, Choices, with_json, with_style
 
 
-@expanded
+@with_style
+@click.command()
+@click.argument("file", type=PATH)
+@click.option("--y", required=True, metavar="COLUMN", help="The column to predict.")
+@click.option("--x", multiple=True, metavar="COLUMN", help="A predictor; may be repeated.  [default: all others]")
+@click.option("--degree", default=1, metavar="K", help="Fit the powers 1 to K of each predictor.")
+@click.option("--no-intercept", is_flag=True, help="Fit through the origin.")
+@click.option("--encoding", default="utf-8", help="Of a text file, if not UTF-8; Korean Excel writes cp949.")
+@click.option("--decimal", metavar="MARK", help="The decimal mark, . or , where the numbers do not show it.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@with_json
+@click.option("--plot", type=PATH, metavar="FILE", help="Draw the data, the fit and the residuals: .png, .svg or .pdf.")
+@click.option("--worked", type=PATH, metavar="FILE", help="Work a small table in fractions: .tex, .md, .html or .pdf.")
+@click.option("--force", is_flag=True, help="Replace files that derive did not write.")
 def command(
-    file: Annotated[Path, typer.Argument(help="A CSV, TSV or xlsx file with a header row.", metavar="FILE")],
-    y: Annotated[str, typer.Option("--y", help="The column to predict.", metavar="COLUMN")],
-    x: Annotated[
-        list[str] | None,
-        typer.Option("--x", help="A predictor; repeat for more. Default: all others.", metavar="COLUMN"),
-    ] = None,
-    degree: Annotated[int, typer.Option(help="Fit the powers 1 to K of each predictor.", metavar="K")] = 1,
-    no_intercept: Annotated[bool, typer.Option("--no-intercept", help="Fit through the origin.")] = False,
-    encoding: Annotated[str, typer.Option(help="Of a text file; Korean Excel writes cp949.")] = "utf-8",
-    decimal: Annotated[
-        str | None, typer.Option(help="The decimal mark, . or , where the numbers do not show it.", metavar="MARK")
-    ] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.", metavar="NAME")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Give the result as JSON.")] = False,
-    plot: Annotated[
-        Path | None, typer.Option(help="Draw the data, the fit and the residuals: .png, .svg or .pdf.", metavar="FILE")
-    ] = None,
-    worked: Annotated[
-        Path | None, typer.Option(help="Work a small table in fractions: .tex, .md, .html or .pdf.", metavar="FILE")
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace files that derive did not write.")] = False,
-    *,
-    style: Style,
+    file: Path,
+    y: str,
+    x: tuple[str, ...],
+    degree: int,
+    no_intercept: bool,
+    encoding: str,
+    decimal: str | None,
+    sheet: str | None,
+    as_json: bool,
+    plot: Path | None,
+    worked: Path | None,
+    force: bool,
+    style: Choices,
 ) -> None:
-    """Fit a table by least squares, in exact arithmetic."""
+    """Fit a table by least squares, in exact arithmetic.
+
+    FILE is a CSV, TSV or xlsx file with a header row.
+    """
     from derive.fitting import fit_file
 
     fit = fit_file(
         file,
         y,
-        x or (),
+        x,
         degree=degree,
         intercept=not no_intercept,
         encoding=encoding,
@@ -56,7 +61,7 @@ def command(
         # The worked example goes first: it is the one that refuses a large table.
         for path, save in ((worked, save_worked), (plot, save_plot)):
             if path:
-                save(fit, path, force, **style.choices)
+                save(fit, path, force, **style)
                 print(f"wrote {path}", file=sys.stderr)
     print(json.dumps(fit.data(), ensure_ascii=False, indent=2) if as_json else fit.text())
 

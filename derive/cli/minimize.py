@@ -1,44 +1,40 @@
 """`derive minimize`: the derivation of a user's own loss, in the terminal, as files or as data."""
 
 import json
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from derive.cli.choices import Output, Style, expanded
+from derive.cli.choices import FORMULA_FIRST, Choices, Output, with_given, with_json, with_output, with_style
 
 if TYPE_CHECKING:
     from derive.derivation import Derivation
 
 
-@expanded
+@with_style
+@with_output
+@click.command(context_settings=FORMULA_FIRST)
+@click.argument("loss")
+@click.option("--wrt", multiple=True, metavar="NAMES", help="The parameters, such as w,b.")
+@with_given
+@with_json
 def command(
-    loss: Annotated[str, typer.Argument(metavar="LOSS", help=r"In LaTeX, such as '\sum_i (y_i - w x_i - b)^2'.")],
-    style: Style,
-    output: Output,
-    wrt: Annotated[
-        list[str] | None,
-        typer.Option("--wrt", metavar="NAMES", help="The parameters, such as w,b.", show_default=False),
-    ] = None,
-    given: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--given", metavar="DECLARATION", help=r"Such as '\lambda > 0'; may be repeated.", show_default=False
-        ),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the results, conditions and steps as data.")] = False,
+    loss: str, wrt: tuple[str, ...], given: tuple[str, ...], as_json: bool, output: Output, style: Choices
 ) -> None:
-    """Derive and prove the minimiser of a loss. One that is not quadratic gets Newton's update instead."""
+    r"""Derive and prove the minimiser of a loss.
+
+    LOSS is LaTeX, such as '\sum_i (y_i - w x_i - b)^2'. One that is not quadratic gets Newton's update instead.
+    """
     from derive.rules import minimize
 
-    derivation = minimize(loss, wrt or (), given or (), **style.choices)
+    derivation = minimize(loss, wrt, given, **style)
     if not as_json:
         output.deliver(derivation)
         return
     data = _as_data(derivation)
     if output.out is not None or output.formats:
         data["written"] = [str(path) for path in output.report.write([derivation], progress=lambda _: None)]
-    typer.echo(json.dumps(data, ensure_ascii=False, indent=2))
+    click.echo(json.dumps(data, ensure_ascii=False, indent=2))
 
 
 def _as_data(derivation: "Derivation") -> dict[str, object]:

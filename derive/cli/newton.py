@@ -4,46 +4,54 @@ import json
 import sys
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
-from typing import Annotated, Any
 
-import typer
+import click
 
-from derive.cli.choices import Output, Style, expanded
+from derive.cli.choices import FORMULA_FIRST, Choices, Output, with_given, with_json, with_output, with_style
 from derive.errors import InputError
 
 
-def _option(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, show_default=False)
-
-
-@expanded
+@with_style
+@with_output
+@click.command(context_settings=FORMULA_FIRST)
+@click.argument("formula")
+@click.option("--start", metavar="POINT", help='Such as 3, or 1,2, or "x=1, y=2".')
+@click.option("--minimize", is_flag=True, help="Look for a minimum, not a root.")
+@click.option("--descent", is_flag=True, help="Look for a minimum by gradient descent.")
+@click.option("--step-size", metavar="NUMBER", help="Of gradient descent.")
+@click.option("--wrt", metavar="NAMES", help="The variables, in the order of the start.")
+@with_given
+@click.option("--data", metavar="DATA", help="Values of the other symbols: a file, points or a=2.")
+@click.option("--max-steps", type=int, metavar="N", help="[default: 500; 10000 for descent]")
+@with_json
 def command(
-    formula: Annotated[str, typer.Argument(metavar="FORMULA", help='In LaTeX, such as "x^2 - 2" or "\\cos x = x".')],
-    style: Style,
+    formula: str,
+    start: str | None,
+    minimize: bool,
+    descent: bool,
+    step_size: str | None,
+    wrt: str | None,
+    given: tuple[str, ...],
+    data: str | None,
+    max_steps: int | None,
+    as_json: bool,
     output: Output,
-    start: Annotated[str | None, _option("--start", "POINT", 'Such as 3, or 1,2, or "x=1, y=2".')] = None,
-    minimize: Annotated[bool, typer.Option("--minimize", help="Look for a minimum, not a root.")] = False,
-    descent: Annotated[bool, typer.Option("--descent", help="Look for a minimum by gradient descent.")] = False,
-    step_size: Annotated[str | None, _option("--step-size", "NUMBER", "Of gradient descent.")] = None,
-    wrt: Annotated[str | None, _option("--wrt", "NAMES", "The variables, in the order of the start.")] = None,
-    given: Annotated[list[str] | None, _option("--given", "DECLARATION", "May be repeated.")] = None,
-    data: Annotated[
-        str | None, _option("--data", "DATA", "Values of the other symbols: a file, points or a=2.")
-    ] = None,
-    max_steps: Annotated[int | None, _option("--max-steps", "N", "[default: 500; 10000 for descent]")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Give the run as JSON.")] = False,
+    style: Choices,
 ) -> None:
-    """Derive Newton's update for a formula and run it. The exit status is 1 if it does not converge."""
+    r"""Derive Newton's update for a formula and run it.
+
+    FORMULA is LaTeX, such as 'x^2 - 2' or '\cos x = x'. The exit status is 1 if the run does not converge.
+    """
     from derive.examples import Run, gradient_descent, newton
     from derive.steps import Figure
 
     if start is None and (as_json or data is not None):
         raise InputError("there is no run without a starting point: add --start")
-    asked = {"start": start, "data": data, "max_steps": max_steps, **style.choices}
+    asked = {"start": start, "data": data, "max_steps": max_steps, **style}
     if descent or step_size is not None:
-        found = gradient_descent(formula, wrt or (), given or (), step_size=step_size, **asked)
+        found = gradient_descent(formula, wrt or (), given, step_size=step_size, **asked)
     else:
-        found = newton(formula, wrt or (), given or (), minimize=minimize, **asked)
+        found = newton(formula, wrt or (), given, minimize=minimize, **asked)
     if output.out is not None or output.formats:
         # Standard output holds nothing but the JSON.
         with redirect_stdout(sys.stderr) if as_json else nullcontext():
@@ -54,5 +62,5 @@ def command(
         output.show(replace(found, sections=(*derived, words)))
     if isinstance(found, Run):
         if as_json:
-            typer.echo(json.dumps(found.data(), ensure_ascii=False, indent=2))
-        raise typer.Exit(0 if found.converged else 1)
+            click.echo(json.dumps(found.data(), ensure_ascii=False, indent=2))
+        sys.exit(0 if found.converged else 1)

@@ -1,19 +1,19 @@
 """`derive show`: a topic of the course, in the terminal."""
 
-from typing import Annotated
+import click
 
-import typer
-
-from derive.cli.choices import Notation, Practice, expanded
+from derive.cli.choices import Choices, Practice, with_notation, with_practice
 
 
-@expanded
-def command(
-    topic: Annotated[str, typer.Argument(metavar="TOPIC", help="Such as line, ridge or newton-root.")],
-    notation: Notation,
-    practice: Practice,
-) -> None:
-    """Derive a topic and show its steps here."""
+@with_notation
+@with_practice
+@click.command()
+@click.argument("topic")
+def command(topic: str, practice: Practice, notation: Choices) -> None:
+    """Derive a topic and show its steps here.
+
+    TOPIC is line, ridge or newton-root, for instance.
+    """
     from derive import catalogue
 
-    practice.show(catalogue.topic(topic, **notation.choices))
+    practice.show(catalogue.topic(topic, **notation))

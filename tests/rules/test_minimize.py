@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 import sympy
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from derive import cli
 from derive.errors import InputError, TooLarge
