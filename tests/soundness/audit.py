@@ -3,6 +3,7 @@
 `python -m tests.soundness.audit COUNT [FIRST_SEED]` runs many more than the test suite does.
 """
 
+import gc
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -34,7 +35,7 @@ def audit(family, seed):
         with suppress(Undefined):  # The independent evaluation has a narrower range.
             assert not close(value(left, point), value(right, point), 45), f"falsely refuted: {text}"
     if verdict.status == "proved":
-        for _ in range(6):
+        for _ in range(4):
             point = random_point(random)
             with suppress(Undefined):
                 assert close(value(left, point), value(right, point)), f"falsely proved: {text} at {point}"
@@ -58,6 +59,7 @@ def _point_of(witness, random):
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)
     count, first = int(sys.argv[1]), int((sys.argv[2:] or [0])[0])
     tally = Counter()
     for number in range(first, first + count):

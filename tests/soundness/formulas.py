@@ -10,7 +10,7 @@ import mpmath
 import numpy as np
 
 STEP = Fraction(1, 10**32)
-TINY = Fraction(1, 10**60)
+TINY = Fraction(1, 10**30)
 SHAPES = {"A": "pp", "B": "pp", "S": "pp", "X": "np", "Z": "np", "u": "p1", "v": "p1", "r": "n1", "s": "n1"}
 GIVEN = [
     r"A, B, S \in \mathbb{R}^{p \times p}",
@@ -100,7 +100,7 @@ def value(formula, point):
         case "tr":
             return np.trace(a)
         case "det":
-            return _determinant(a)
+            return _eliminated(a)[0]
         case "norm2":
             return (a * a).sum()
         case "abs":
@@ -140,24 +140,29 @@ def _derivative(variable, body, point):
     return np.array(slopes, dtype=object).reshape(matrix.shape)
 
 
-def _minor(matrix, row, col):
-    return np.delete(np.delete(matrix, row, 0), col, 1)
-
-
-def _determinant(matrix):
-    if not matrix.size:
-        return Fraction(1)
-    return sum((-1) ** k * matrix[0, k] * _determinant(_minor(matrix, 0, k)) for k in range(len(matrix)))
+def _eliminated(matrix):
+    """The determinant and, if there is one, the inverse."""
+    size, determinant = len(matrix), Fraction(1)
+    rows = [[*row, *[Fraction(j == k) for k in range(size)]] for j, row in enumerate(matrix)]
+    for k in range(size):
+        best = max(range(k, size), key=lambda j: abs(rows[j][k]))
+        rows[k], rows[best] = rows[best], rows[k]
+        pivot = rows[k][k]
+        determinant *= pivot if best == k else -pivot
+        if not pivot:
+            return determinant, None
+        top = [x / pivot for x in rows[k]]
+        rows = [
+            top if j == k else [x - row[k] * y for x, y in zip(row, top, strict=True)] for j, row in enumerate(rows)
+        ]
+    return determinant, np.array([row[size:] for row in rows], dtype=object)
 
 
 def _inverse(a):
-    if not np.ndim(a):
-        if abs(a) < TINY ** Fraction(1, 2):
-            raise Undefined
-        return 1 / a
-    places = range(len(a))
-    adjugate = [[(-1) ** (j + k) * _determinant(_minor(a, k, j)) for k in places] for j in places]
-    return np.array(adjugate, dtype=object) * _inverse(_determinant(a))
+    determinant, inverse = _eliminated(a) if np.ndim(a) else (a, None)
+    if abs(determinant) < TINY:
+        raise Undefined
+    return 1 / a if inverse is None else inverse
 
 
 def close(left, right, digits=20):
