@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, product
 
 from derive.errors import InputError
@@ -19,6 +19,8 @@ from derive.reader.usage import has_index_letter
 from derive.terms import NOUGHT, ONE, Context, Misfit, Relation
 
 MAX_FORMS = 12
+REMEMBERED = 1024
+"""Readings and verdicts kept, as notes repeat their formulas."""
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,46 @@ class Attempt:
 
     @cached_property
     def quick(self) -> Verdict:
-        return self._judged(search=False)
+        return self._verdict(search=False)
 
     @cached_property
     def thorough(self) -> Verdict:
-        return self.quick if self.quick.status is not Status.UNKNOWN else self._judged(search=True)
+        return self.quick if self.quick.status is not Status.UNKNOWN else self._verdict(search=True)
 
-    def _judged(self, search: bool) -> Verdict:
-        # Points that meet several equations are hard to find, and not worth a long search.
-        effort = 0.04 if len(self.context.facts) > 1 else 0.25
-        return judge(self.claim, self.context, search=search, effort=effort)
+    def _verdict(self, search: bool) -> Verdict:
+        # An equal claim that was judged before may be spelled otherwise.
+        return replace(_judged(self.claim, self.context, search), claim=self.claim)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _judged(claim: Relation, context: Context, search: bool) -> Verdict:
+    # Points that meet several equations are hard to find, and not worth a long search.
+    return judge(claim, context, search=search, effort=0.04 if len(context.facts) > 1 else 0.25)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _meaning(
+    claim: Node, given: tuple[Node, ...], extra: tuple[Node, ...], reading: Reading, _fonts: tuple[str, ...]
+) -> tuple[Relation, Context] | str:
+    """The claim with its context, or why it cannot be read. Of `given`, what cannot be read is left out.
+
+    Nodes that differ only in their fonts are equal, but are not read alike, so the fonts are part of the key.
+    """
+    lines = {str(k): Line(node, str(k)) for k, node in enumerate(given)}
+    while True:
+        try:
+            found = read(
+                [Line(claim, "claim")], [*lines.values(), *[Line(node, "extra") for node in extra]], reading=reading
+            )
+        except Unreadable as error:
+            if not lines.pop(error.source, None):
+                return error.problem
+        except InputError as error:
+            return str(error)
+        else:
+            relations = found.subjects[0]
+            assert isinstance(relations, tuple)
+            return relations[0], found.context
 
 
 class Attempts(Settings):
@@ -92,33 +124,20 @@ class Attempts(Settings):
             link.has_matrices or any(each.has_matrices for each in setting.definitions + setting.premises)
         )
         definitions = [each for each in setting.definitions if each.suits(link.calls)]
-        given = [
-            each.for_reader
-            for each in (*known.background(names, shapes, link.iterates), *definitions, *setting.premises)
-        ]
+        given = (*known.background(names, shapes, link.iterates), *definitions, *setting.premises)
         functions = {defined_name(each.node.args[0]) for each in definitions if each.node.args[0].kind == "call"}
         oblong = known.designs & names & {"X", r"\Phi"} if shapes else set()
         reading = Reading(layout=layout, values=frozenset((known.values & names) - functions), oblong=frozenset(oblong))  # type: ignore[arg-type]
-        claim = Line(
-            branch(
-                "chain", 0, *(forms or (link.left.node, link.right.node)), text="=" if link.sign in "≈≔≕" else link.sign
-            ),
-            "claim",
-        )
-        while True:
-            try:
-                found = read([claim], [*given, *extra], reading=reading)
-                break
-            except InputError as error:
-                culprit = error.source if isinstance(error, Unreadable) else ""
-                if not any(line.source == culprit for line in given):
-                    self.problem = error.problem if isinstance(error, Unreadable) else str(error)
-                    return None
-                given = [line for line in given if line.source != culprit]
-        relations = found.subjects[0]
-        assert isinstance(relations, tuple)
+        sides = forms or (link.left.node, link.right.node)
+        claim = branch("chain", 0, *sides, text="=" if link.sign in "≈≔≕" else link.sign)
+        nodes = tuple(each.node for each in given)
+        fonts = tuple(part.font for node in (claim, *nodes) for part in node.walk())
+        found = _meaning(claim, nodes, tuple(line.node for line in extra), reading, fonts)
+        if isinstance(found, str):
+            self.problem = found
+            return None
         note = "in another reading" if forms else "with gradients as rows" if layout != "gradient" else ""
-        return Attempt(setting, relations[0], found.context, note)
+        return Attempt(setting, *found, note)
 
     def readings(self, setting: Setting) -> Iterator[Attempt]:
         """The link as it could also be meant."""

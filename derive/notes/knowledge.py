@@ -13,7 +13,6 @@ from functools import cached_property
 from itertools import pairwise
 
 from derive.notes.sides import CONSTANTS, names_in, shows_matrices, stem
-from derive.reader.statements import Line
 from derive.reader.syntax import Node, branch, unbracketed
 from derive.reader.usage import head_of
 
@@ -43,10 +42,6 @@ class Statement:
     @staticmethod
     def of(left: Node, sign: str, right: Node, line: int, fact: bool = False) -> Statement:
         return Statement(branch("chain", 0, left, right, text=sign, sub="fact" if fact else ""), line)
-
-    @cached_property
-    def for_reader(self) -> Line:
-        return Line(self.node, f"statement {id(self)}")
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -28,7 +28,6 @@ _SIZES = _COUNTS | frozenset("pdk")
 _STALE = 60
 """Lines after which a definition may no longer be the one that is meant."""
 _ONE_SIDED = "{} is on one side only, and may be defined in words or elsewhere"
-_ANY_CHANGE = (*SLIPS, "data", "letter", "term")
 _TELLING = frozenset(("sum", "bar", "transpose", "prime", "derivative", "norm", "matrix"))
 
 
@@ -72,14 +71,15 @@ class Inquiry:
             )
             if not verdict.witness or not accusable:
                 continue
-            kinds = _ANY_CHANGE if link.is_step else SLIPS
+            is_plain = self._is_plain_step(attempt)
+            kinds = (*SLIPS, *["data", "letter"] * link.is_step, *["term"] * is_plain)
             repair = find_repair(
                 verdict, attempt.context, kinds, left_too=not link.left_is_sound and not self.redefines
             )
             mistake = Mistake(attempt, str(repair or ""), bool(repair and repair.on_left))
             if repair and self._is_evidence(repair, setting):
                 return self._unless_excused(mistake, explained=True)
-            if not (repair and repair.overall) and self._is_plain_step(attempt):
+            if not (repair and repair.overall) and is_plain:
                 suspected = suspected or mistake
         return suspected and self._unless_excused(suspected, explained=False)
 

@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from derive import terms as t
 from derive.errors import InputError
 from derive.kernel import Verdict, evaluate, judge
+from derive.kernel.evaluation import NoValue
 from derive.notes.arithmetic import cells, with_part
 from derive.notes.attempts import Attempt
 from derive.terms import SCALAR, Context, Misfit, Relation, Term
@@ -71,10 +72,13 @@ def find_repair(verdict: Verdict, context: Context, kinds: Sequence[str], left_t
         for change in islice(candidates.of(side, whole=True), MAX_CHANGES)
         if change.kind in kinds and _fits(change.result, side)
     ]
-    # The slips of the right side come first, then those of the left, then the larger changes.
-    changes.sort(key=lambda each: (each[0].kind not in SLIPS, each[1], kinds.index(each[0].kind)))
+    changes.sort(key=lambda each: (_stage(each), kinds.index(each[0].kind)))
     targets = {True: verdict.witness.right, False: verdict.witness.left}
-    hopeful = (each for each in changes if not _differs(each[0].result, targets[each[1]], values, context))
+    hopeful = (
+        (change, on_left)
+        for (_, on_left), group in groupby(changes, key=_stage)
+        for change in _reaching(targets[on_left], [change for change, _ in group], values, context)
+    )
     for change, on_left in islice(hopeful, MAX_PROOFS):
         repaired = replace(claim, left=change.result) if on_left else replace(claim, right=change.result)
         if judge(repaired, context, search=False):
@@ -91,14 +95,31 @@ def _core(term: Term) -> list[Term]:
     return [term] if term.free - {t.Sym(name) for name in "nmN"} else []
 
 
-def _differs(side: Term, target: Term, values: Mapping[t.Sym, Term], context: Context) -> bool:
+def _stage(candidate: tuple[Change, bool]) -> tuple[bool, bool]:
+    """The slips of the right side come first, then those of the left, then the larger changes."""
+    return candidate[0].kind not in SLIPS, candidate[1]
+
+
+def _reaching(target: Term, changes: list[Change], values: Mapping[t.Sym, Term], context: Context) -> list[Change]:
+    """The changes that may give the side this value. Stacked in one matrix, they share the work on common parts."""
     try:
-        numbers = [
-            [t.number_in(cell) or 0 for cell in cells(each)] for each in (evaluate(side, values, context), target)
-        ]
+        stack = cells(evaluate(t.Matrix(tuple((change.result,) for change in changes)), values, context))
+    except NoValue:
+        half = len(changes) // 2
+        halves = (changes[:half], changes[half:]) if half else ()
+        return [each for part in halves for each in _reaching(target, part, values, context)] if half else changes
     except InputError:
-        return False
-    return any(abs(a - b) > _ROUNDING * (1 + abs(b)) for a, b in zip(*numbers, strict=False))
+        return changes
+    numbers, wanted = ([t.number_in(cell) or 0 for cell in each] for each in (stack, cells(target)))
+    size = len(numbers) // len(changes)
+    return [
+        change
+        for k, change in enumerate(changes)
+        if all(
+            abs(a - b) <= _ROUNDING * (1 + abs(b))
+            for a, b in zip(numbers[k * size : (k + 1) * size], wanted, strict=False)
+        )
+    ]
 
 
 def _fits(first: Term, second: Term) -> bool:
