@@ -50,9 +50,10 @@ def crosscheck(derivation: Derivation, function: Function | None, example: Sampl
     if derivation.kind == "argument" or derivation.loss is None:
         _identities(page, derivation)
         return page.done()
+    shown = example
     if derivation.kind == "minimum":
         assert function is not None
-        example = _minimiser(page, derivation, function, example)
+        shown = _minimiser(page, derivation, function, example)
     inputs = Inputs.of(derivation, [derivation.loss, derivation.gradient, derivation.update, derivation.step_size])
     if inputs.functions:
         return page.done()
@@ -66,16 +67,18 @@ def crosscheck(derivation: Derivation, function: Function | None, example: Sampl
     ):
         _identities(page, derivation)
         return page.done()
-    rows, key = _derivatives(land), "crosscheck.derivatives-on-data"
-    if example is not None:
+    rows, data = _derivatives(land), "random"
+    if shown is not None:
         # Differences can fail on data of a user's own scale. The formulas have passed on generic data by now.
         with suppress(Disagreement, ValueError):
-            near = Landscape(derivation, completed(inputs, example.values, generic=True))
-            rows, key, land = _derivatives(near), "crosscheck.derivatives-on-same", near
+            near = Landscape(derivation, completed(inputs, shown.values, generic=True))
+            rows, land = _derivatives(near), near
+            data = "the-example" if shown is example else "stated"
     constants = [symbol for symbol in inputs.symbols if symbol not in derivation.parameters]
     stated = [*land.coordinates[:_MOST_STATED], *[symbol for symbol in constants if symbol.shape == SCALAR]]
     at = together(Relation(each, "=", as_decimal(land.sample.numbers(each)[0, 0])) for each in stated)
-    page.say(key if any(symbol.shape != SCALAR for symbol in constants) else "crosscheck.derivatives", at=at)
+    key = "derivatives-on-data" if any(symbol.shape != SCALAR for symbol in constants) else "derivatives"
+    page.say(f"crosscheck.{key}", at=at, data=phrase(f"crosscheck.on.{data}"))
     page.write(_table(rows, ("", phrase("crosscheck.formula"), phrase("crosscheck.differences"))))
     return page.done()
 

@@ -6,16 +6,7 @@ from math import ceil
 
 from derive import terms as t
 from derive.examples.inputs import Inputs
-from derive.examples.numerals import (
-    as_decimal,
-    is_decimal,
-    is_irrational,
-    is_long,
-    literal,
-    numbers_in,
-    rounded,
-    together,
-)
+from derive.examples.numerals import as_decimal, is_unwieldy, literal, numbers_in, rounded, together
 from derive.examples.page import Page
 from derive.examples.sample import Sample
 from derive.kernel import unfold
@@ -91,10 +82,10 @@ def sums_table(page: Page, columns: Sequence[t.Entry], sums: Sequence[t.Sum]) ->
     totals = [t.Sum(unfold(term, sample.context), index, t.UNITY, count) for term in header]
     values = [sample(t.Matrix(tuple((part,) for part in (*sample.summands(each), each)))) for each in totals]
     cells = [
-        [as_decimal(cell) if _is_short(column) else rounded(cell, _DIGITS) for cell in numbers_in(column).flat]
+        [rounded(cell, _DIGITS) if is_unwieldy(column) else as_decimal(cell) for cell in numbers_in(column).flat]
         for column in values
     ]
-    if not all(map(_is_short, values)):
+    if any(map(is_unwieldy, values)):
         page.say("example.rounded", digits=_DIGITS)
     labels: list[Value] = [*range(1, len(cells[0])), phrase("example.total")]
     widths = [
@@ -105,11 +96,6 @@ def sums_table(page: Page, columns: Sequence[t.Entry], sums: Sequence[t.Sum]) ->
     for _, part in groupby(range(len(header)), places.__getitem__):
         names, numbers = zip(*[(header[at], cells[at]) for at in part], strict=True)
         page.write(Table(None, (index, *names), tuple(zip(labels, *numbers, strict=True)), totals=True))
-
-
-def _is_short(column: Term) -> bool:
-    cells = numbers_in(column)
-    return not is_irrational(column) and (not is_long(cells) or all(map(is_decimal, cells.flat)))
 
 
 def _brackets(body: Term) -> list[Term]:

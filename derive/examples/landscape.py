@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -19,6 +19,8 @@ from derive.rules.calculus import degree
 from derive.terms import Context, Term, python_name
 
 Field = Callable[[Any], Any]
+_compile = lru_cache(maxsize=16)(compile_function)
+"""One formula is tried on many samples in a row."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Landscape:
     def compiled(self, term: Term | None) -> Field:
         """With the declarations left out: a method may wander outside them, and a numerical derivative must."""
         assert term is not None
-        function = compile_function(term, Context(self.sample.context.definitions))
+        function = _compile(term, Context(self.sample.context.definitions))
         parameters, free = self.derivation.parameters, unfold(term, self.sample.context).free
         fixed = self.sample.arguments(function, free)
         places = self.sample.split(parameters, np.arange(len(self.coordinates)))

@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 import numpy as np
-from flint import fmpq, fmpq_mat
 
 from derive import terms as t
 from derive.derivation import System
@@ -11,6 +10,7 @@ from derive.errors import InputError
 from derive.examples.givens import number
 from derive.examples.numerals import Exact, exact, is_long, literal, numbers_in
 from derive.examples.page import Page
+from derive.examples.sample import Sample
 from derive.examples.substitution import looked_up, work_out
 from derive.steps import phrase
 from derive.terms import Relation, Term
@@ -63,6 +63,8 @@ def _inverted(page: Page, equations: Relation, matrix: Term, unknowns: Term) -> 
     solution = np.asarray(adjugate.dot(right) / determinant)
     links = [(t.Mul((scale, literal(adjugate.dot(right), decimal))), "products"), (literal(solution), "reduce")]
     page.equalities(product, *links[: 1 if is_long(solution) else 2], begun=True)
+    if is_long(solution):
+        work_out(page, unknowns, literal(solution))
     return solution
 
 
@@ -81,5 +83,5 @@ def _expansion(matrix: t.Matrix, decimal: bool) -> list[tuple[Term, str]]:
 
 
 def _determinant(cells: Exact) -> Fraction:
-    found = fmpq_mat([[fmpq(cell.numerator, cell.denominator) for cell in row] for row in cells]).det()
-    return Fraction(int(found.p), int(found.q))
+    found: Fraction = Sample({}, t.Context()).numbers(t.Call("det", literal(cells)))[0, 0]
+    return found

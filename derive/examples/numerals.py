@@ -56,6 +56,12 @@ def is_long(numbers: Exact) -> bool:
     return bool(max(cell.denominator for cell in numbers.flat) > 10**6)
 
 
+def is_unwieldy(value: Term) -> bool:
+    """Whether it is better rounded than written exactly, if it can be at all."""
+    numbers = numbers_in(value)
+    return is_irrational(value) or (is_long(numbers) and not all(map(is_decimal, numbers.flat)))
+
+
 def is_decimal(number: Fraction) -> bool:
     return pow(10, _MOST_PLACES, number.denominator) == 0
 

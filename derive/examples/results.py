@@ -22,8 +22,12 @@ def solved(derivation: Derivation) -> Derivation:
         entries = [t.Entry(term, (t.num(k + 1),)) for k in range(len(name.parts))]
         pairs = zip(name.parts, entries, strict=True) if isinstance(name, t.Matrix) else [(name, term)]
         values += [Definition(head, body) for head, body in pairs if isinstance(head, Sym)]
-    kept = [old for old in derivation.context.definitions if all(old.head != new.head for new in values)]
-    return replace(derivation, context=replace(derivation.context, definitions=(*kept, *values)))
+    return replace(derivation, context=redefined(derivation.context, *values))
+
+
+def redefined(context: Context, *definitions: Definition) -> Context:
+    kept = [old for old in context.definitions if all(old.name != new.name for new in definitions)]
+    return replace(context, definitions=(*kept, *definitions))
 
 
 def _named_results(derivation: Derivation) -> list[tuple[Term, Term]]:

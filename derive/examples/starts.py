@@ -18,15 +18,17 @@ from derive.examples.sample import Sample
 from derive.terms import Sym
 from numeric.arrays import Floats
 
+DESCENDING = ("newton-minimum", "descent")
+"""The kinds of derivation whose step should lower the loss."""
 _SMALL = (0, 1, 2, -1, 3, 4, 5, -2, 0.5, 6, 8, 10)
-_MOST_TRIED = 200
+_MOST_TRIED = 220
 _MOST_COMPARED = 12
 
 
 def downhill(inputs: Inputs, sample: Sample, given: Container[Sym] = ()) -> Sample:
     """The sample, changed where need be in what was not `given`. A start that keeps to fractions is preferred."""
-    derivation = inputs.derivation
-    if derivation.kind not in ("newton-minimum", "descent") or descends(land := Landscape(derivation, sample)):
+    derivation, loss = inputs.derivation, inputs.derivation.loss
+    if derivation.kind not in DESCENDING or loss is None or descends(land := Landscape(derivation, sample)):
         return sample
     if (rate := derivation.step_size) is not None and rate not in given:
         for smaller in (sample.with_values({rate: sample.values[rate] / 10**k}) for k in range(1, 13)):
@@ -34,17 +36,20 @@ def downhill(inputs: Inputs, sample: Sample, given: Container[Sym] = ()) -> Samp
                 return smaller
     if any(each in given for each in derivation.parameters):
         return sample
-    small = islice(
-        product(_SMALL[: max(2, round(_MOST_TRIED ** (1 / len(land.start))))], repeat=len(land.start)), 2 * _MOST_TRIED
-    )
+    size = len(land.start)
+    small = islice(product(_SMALL[: max(2, int(_MOST_TRIED ** (1 / size)))], repeat=size), _MOST_TRIED)
     points = chain(sorted(small, key=lambda point: sum(map(_SMALL.index, point))), _near_a_minimum(land))
     found = []
     for point in islice((point for point in points if descends(land, np.array(point, dtype=float))), _MOST_COMPARED):
         with suppress(ValueError):
             found.append(completed(inputs, sample.at(derivation.parameters, [Fraction(str(x)) for x in point]).values))
-            if not any(is_irrational(found[-1](term)) for term in inputs.terms):
+            if is_rational(inputs, found[-1]):
                 return found[-1]
-    return found[0] if found else sample
+    return min(found, key=lambda each: each.numbers(loss)[0, 0], default=sample)
+
+
+def is_rational(inputs: Inputs, sample: Sample) -> bool:
+    return not any(is_irrational(sample(term)) for term in inputs.terms)
 
 
 def descends(land: Landscape, point: Floats | None = None) -> bool:
@@ -52,9 +57,7 @@ def descends(land: Landscape, point: Floats | None = None) -> bool:
     point = np.array(land.start) if point is None else point
     with suppress(ValueError), np.errstate(all="ignore"):
         before, after = land.value(point), land.value(land.update(point))
-        curvatures = (
-            np.linalg.eigvalsh(np.atleast_2d(land.hessian(point))) if land.derivation.step_size is None else [1]
-        )
+        curvatures = [1] if land.derivation.step_size else np.linalg.eigvalsh(np.atleast_2d(land.hessian(point)))
         return bool(after < before - 1e-6 * abs(before) and min(curvatures) > 1e-12 * max(curvatures))
     return False
 

@@ -1,15 +1,17 @@
 """Puts numbers into one formula, line by line, and sets out the sums that it needs. Their order is left to `worked`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from derive import terms as t
 from derive.examples.givens import list_data, listed_columns, number, sums_table
 from derive.examples.inputs import Inputs
-from derive.examples.numerals import is_irrational, literal, numbers_in, rounded_each
+from derive.examples.numerals import as_decimal, exact, is_unwieldy, numbers_in, rounded_each
 from derive.examples.page import Page
 from derive.examples.sample import Sample
+from derive.kernel.evaluation import NoValue
 from derive.rules.rule import size
 from derive.steps import Premise, Table, phrase
 from derive.terms import SCALAR, Relation, Sym, Term
@@ -37,10 +39,8 @@ def add_up(page: Page, inputs: Inputs, sums: Sequence[t.Sum], key: str) -> None:
 def work_out(page: Page, name: Term, formula: Term, decimal: bool = False) -> None:
     """`decimal` writes numbers as a table of the data does."""
     sample = page.sample
-    if is_irrational(value := sample(formula)):
-        values = {part: rounded_each(sample.numbers(part)) for part in looked_up(formula)}
-        working = [t.substitute(formula, values)] if len(values) > 1 and formula.shape == SCALAR else []
-        for side in (*working, rounded_each(numbers_in(value))):
+    if is_unwieldy(value := sample(formula)):
+        for side in (*_rounded_working(sample, formula), rounded_each(numbers_in(value))):
             page.write(Premise("assumption", Relation(name, "=", side), phrase("example.reason.rounded")))
         return
     links: list[tuple[Term, str]] = [(formula, "formula")]
@@ -51,7 +51,7 @@ def work_out(page: Page, name: Term, formula: Term, decimal: bool = False) -> No
         last, rule = t.div(t.add(*parts), count), "mean" if isinstance(formula, t.Mean) else "numbers"
     else:
         parts, last, rule = list(looked_up(formula)), formula, "total" if isinstance(formula, t.Sum) else "numbers"
-    if not any(is_irrational(sample(part)) for part in parts):
+    if not any(is_unwieldy(sample(part)) for part in parts):
         values = {part: number(sample, part, decimal) for part in parts}
         if squares := {part: found for part in parts if (found := _as_squares(sample, part))}:
             links.append((t.substitute(last, values | squares), rule))
@@ -59,25 +59,35 @@ def work_out(page: Page, name: Term, formula: Term, decimal: bool = False) -> No
     page.equalities(name, *links, (number(sample, formula, decimal), "arithmetic"))
 
 
+def _rounded_working(sample: Sample, formula: Term) -> list[Term]:
+    """The formula with rounded numbers, unless so many digits cancel that a reader would get another answer."""
+    values = {part: rounded_each(sample.numbers(part)) for part in looked_up(formula)}
+    if len(values) > 1 and formula.shape == SCALAR:
+        with suppress(NoValue):
+            working, true = t.substitute(formula, values), sample.numbers(formula)[0, 0]
+            return [working] if abs(sample.numbers(working)[0, 0] - true) <= abs(true) / 2000 else []
+    return []
+
+
 def _as_squares(sample: Sample, term: Term) -> Term | None:
     """‖r‖², or rᵀWr with a diagonal W, entry by entry."""
     match term:
-        case t.Pow(t.Norm() as norm, _) if term.shape == SCALAR:
-            vector, middle = norm.parts[0], None
+        case t.Pow(t.Norm(vector), exponent) if exponent == t.num(2):
+            middle = None
         case t.Mul((t.Transpose(vector), *between, other)) if vector == other and term.shape == SCALAR:
             middle = t.mul(*between) if between else None
         case _:
             return None
     cells = sample.numbers(vector).ravel()
-    weights = np.eye(len(cells), dtype=int) if middle is None else sample.numbers(middle)
-    if len(cells) > _MOST_ADDED or len(weights) != len(cells):
+    weights = exact(np.eye(len(cells), dtype=int)) if middle is None else sample.numbers(middle)
+    if (
+        len(cells) > _MOST_ADDED
+        or not np.array_equal(weights, np.diag(weights.diagonal()))
+        or len(weights) != len(cells)
+    ):
         return None
-    if (weights.diagonal() * cells**2).sum() != sample.numbers(term)[0, 0] or np.triu(weights, 1).any():
-        return None
-    squares = [t.power(literal(np.array([[cell]]), sample.in_decimals), 2) for cell in cells]
-    return t.add(
-        *[t.mul(t.num(weight), square) for weight, square in zip(weights.diagonal().tolist(), squares, strict=True)]
-    )
+    spelled = as_decimal if sample.in_decimals else t.num
+    return t.add(*[t.mul(t.num(weights[k, k]), t.power(spelled(cell), 2)) for k, cell in enumerate(cells)])
 
 
 def looked_up(term: Term) -> Iterator[Term]:

@@ -46,7 +46,7 @@ def table_notes(
     model = " - ".join(f"{name} {each}" for name, each in parts.items())
     loss = rf"\sum_{{i=1}}^{{{options.count}}} (y_i - {model})^2"
     derivation = minimize(loss, list(parts), **choices)
-    inputs = inputs_of(derivation)
+    inputs = inputs_of(replace(derivation, sections=()))  # Its lines are not shown.
     data = {symbol: exact(column) for symbol, column in zip(inputs.columns, columns, strict=True)}
     opening = Page("example.title")
     meanings = [

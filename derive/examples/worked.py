@@ -18,8 +18,9 @@ from derive.examples.inputs import Inputs
 from derive.examples.model import fit_figure, fitted_equation, is_line
 from derive.examples.numerals import Exact, is_irrational, literal, numbers_in, rounded, stated, together
 from derive.examples.page import Page, name_of_loss
-from derive.examples.results import formulas, named_parts, shown_terms, solved, sums_in
+from derive.examples.results import formulas, named_parts, redefined, shown_terms, solved, sums_in
 from derive.examples.sample import Sample
+from derive.examples.starts import DESCENDING
 from derive.examples.substitution import add_up, work_out
 from derive.kernel import unfold
 from derive.kernel.evaluation import NoValue
@@ -64,7 +65,7 @@ def work(page: Page, inputs: Inputs) -> None:
         _put_in(page, inputs)
     if derivation.kind == "minimum":
         _conclude(page, inputs)
-    elif derivation.update is not None and derivation.kind != "newton-root":
+    elif derivation.kind in DESCENDING:
         _compare_losses(page, inputs, given)
 
 
@@ -74,10 +75,7 @@ def _is_solvable(sample: Sample, system: System) -> bool:
 
 
 def _solve(page: Page, inputs: Inputs, system: System) -> None:
-    answers = page.sample
-    kept = tuple(each for each in answers.context.definitions if each.head not in system.unknowns.free)
-    page.sample = replace(answers, context=replace(answers.context, definitions=kept))
-    solution, page.sample = linear.solve(page, system), answers
+    answers, solution = page.sample, linear.solve(page, system)
     if not np.array_equal(solution, answers.numbers(system.unknowns)):
         raise Disagreement(
             f"{inputs.derivation.name}: the derived formula gives {answers(system.unknowns)}, "
@@ -147,15 +145,13 @@ def _least_loss(page: Page, inputs: Inputs) -> Term:
     least, residual = page.sample(loss), _residual(inputs, loss)
     page.say("example.residuals" if residual else "example.least")
     if residual:
-        context = page.sample.context
-        kept = tuple(each for each in context.definitions if each.name != residual.name)
-        page.sample = replace(page.sample, context=replace(context, definitions=(*kept, residual)))
+        page.sample = replace(page.sample, context=redefined(page.sample.context, residual))
         loss = replaced(loss, {residual.body: residual.head})
         if isinstance(residual.head, Sym):
             work_out(page, residual.head, residual.body)
         else:
             page.write(Premise("definition", residual))
-    add_up(page, inputs, list(sums_in([loss])), "example.squares")
+    add_up(page, inputs, list(sums_in([loss])), "example.squares" if residual else "example.sums")
     work_out(page, name_of_loss(derivation), loss, decimal)
     return least
 

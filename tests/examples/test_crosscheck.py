@@ -51,7 +51,7 @@ def test_the_figures_of_the_course(notes, said):
 def test_the_cross_check_is_on_the_data_of_the_example(topic, said):
     text = said(accompanied(topic("ridge"), example="(0,1),(1,3),(2,4); lambda = 1").sections[-1])
     assert "the example w₁ 1.00000000 1.00000000 1.00000000 w₂ 1.33333333" in text
-    assert "on the data above" in text and "λ = 1." in text
+    assert "on the data of the example" in text and "λ = 1." in text
 
 
 def test_a_cross_check_on_other_data_states_it(topic, said):

@@ -190,6 +190,15 @@ def test_irrational_sums_are_called_rounded_and_make_no_step(said):
     assert f"a ≈ −{-slope:.5g} and b ≈ {intercept:.5g}" in said(example)
 
 
+def test_long_fractions_are_rounded(topic, said):
+    points = [(156.8, 41.5), (179.13, 41.1), (189.1, 61.3), (153.27, 73.2)]
+    slope, intercept = np.polyfit(*np.transpose(points), 1)
+    least = sum((y - slope * x - intercept) ** 2 for x, y in points)
+    for name in ("line", "line-elimination"):
+        text = said(topic(name).example(points).sections[-1])
+        assert f"E = {least:.5g} rounded" in text and not re.search(r"\d{7}/|/\d{7}", text)
+
+
 def test_a_derivative_is_worked_at_a_point():
     example = derive.gradient(r"x^\top A x", "x").example(x=[1, 2], A=[[1, 2], [0, 3]]).sections[-1]
     assert numbers_in(blocks(example, Step)[-1].relation.right).ravel().tolist() == [6, 14]
@@ -245,6 +254,12 @@ def test_an_exercise_has_small_data_a_tidy_answer_and_its_solution_apart(topic, 
     assert solution.own_page and not question.own_page and not blocks(question, Step)
 
 
+def test_an_exercise_has_tidy_means_where_its_solution_goes_by_them():
+    question = derive.minimize(r"\sum_i v_i (y_i - a - b x_i)^2", "a,b", "v_i > 0").exercise(3).sections[-2]
+    x, y, v = (np.array([t.number_in(cell) for cell in row[1:]]) for row in blocks(question, Table)[0].rows)
+    assert all(1000 % (v @ each / sum(v)).denominator == 0 for each in (x, y)) and len(set(v)) > 1
+
+
 def test_an_exercise_depends_on_its_seed_alone(topic, said):
     first, again, other = (said(topic("ridge").exercise(seed).sections[-2]) for seed in (1, 1, 2))
     assert first == again != other
@@ -255,6 +270,7 @@ def test_a_users_table_keeps_its_names_as_text(said):
     notes = table_notes(columns, [r"키_\input{x}", "<b>50%</b>"], lang="ko")
     assert answer(notes.sections[-1]) == [Fraction(11, 10), Fraction(1, 2)]
     assert r"\input{x}" not in notes.latex() and "<b>50" not in notes.html()
+    assert "determinant" in [step.rule for step in notes.steps]
     assert blocks(notes.sections[-1], Figure)[0].panels[0].y_label == "<b>50%</b>"
 
 
@@ -264,6 +280,7 @@ def test_a_users_table_with_two_predictors_and_no_intercept():
     assert answer(notes.sections[-1]) == list(
         numeric.exact_solve(np.transpose([x, z]), y, intercept=False).coefficients
     )
+    assert "cofactors" in [step.rule for step in table_notes([x, z, y], "abc").steps]
     with pytest.raises(TooLarge, match="4 coefficients"):
         table_notes([x, z, y], "abc", degree=2)
 
