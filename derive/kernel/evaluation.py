@@ -4,60 +4,35 @@ It shares nothing with the algebra. Where an interval is too wide to tell, the t
 """
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import reduce
 from operator import add
-from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpq_poly
 
 from derive import terms as t
-from derive.errors import InputError
 from derive.kernel.conditions import is_odd_root, is_square_root
-from derive.kernel.limits import MAX_BITS, Budget
-from derive.kernel.ratios import fraction, rational
+from derive.kernel.limits import Budget
+from derive.kernel.ratios import rational
 from derive.kernel.survey import Survey, indexed_sizes
+from derive.kernel.values import (
+    NoValue,
+    Value,
+    elementary,
+    entries,
+    finite,
+    matrix,
+    odd_root,
+    scaled,
+    sign_of,
+    square_root,
+    whole_power,
+)
 from derive.terms import ONE, SCALAR, Dim, Relation, Shape, Sym, Term
-
-Value = Any
-"""An `fmpq` or `arb` for a number, an `fmpq_mat` or `arb_mat` otherwise."""
-
-PRECISION = 400
-"""Bits. Two intervals agree if they overlap and are narrower than `TOLERANCE`, relative to their size."""
-TOLERANCE = fmpq(1, 2**200)
-
-
-class NoValue(InputError):
-    """The term has no value at this point. Most are never read, so the parts of the message are joined late."""
-
-    def __str__(self) -> str:
-        return " ".join(map(str, self.args))
 
 
 def coefficients_of(function: str) -> Sym:
     """An arbitrary function is tried as a polynomial, whose coefficients are one more unknown."""
     return Sym(f"{function}()", Shape.of(5))
-
-
-def entries(value: Value) -> list[Value]:
-    return value.entries() if isinstance(value, fmpq_mat | arb_mat) else [value]
-
-
-def matrix(rows: int, cols: int, cells: list[Value]) -> Value:
-    return (arb_mat if any(isinstance(cell, arb) for cell in cells) else fmpq_mat)(rows, cols, cells)
-
-
-def _scaled(value: Value, factor: Value) -> Value:
-    return (arb_mat(value) if isinstance(factor, arb) and isinstance(value, fmpq_mat) else value) * factor
-
-
-def sign_of(number: Value) -> int:
-    """0 also for an interval about zero that is narrow enough."""
-    if number > 0 or number < 0:
-        return 1 if number > 0 else -1
-    if isinstance(number, arb) and not number.rad() < TOLERANCE:
-        raise NoValue("an interval is too wide to tell")
-    return 0
 
 
 class Evaluation:
@@ -124,11 +99,11 @@ class Evaluation:
                 numbers, chain = t.split_product(factors)
                 if len(numbers) == 1 and numbers == [term]:
                     numbers, chain = [], list(factors)
-                return reduce(_scaled, map(self, chain + numbers))
+                return reduce(scaled, map(self, chain + numbers))
             case t.Pow(base, exponent):
                 return self._power(base, exponent)
             case t.Div(top, bottom):
-                return _scaled(self(top), self._inverse(bottom))
+                return scaled(self(top), self._inverse(bottom))
             case t.Binder():
                 return self._sum(term)
             case t.Entry():
@@ -136,14 +111,14 @@ class Evaluation:
             case t.Transpose(arg):
                 return self._matrix(arg).transpose()
             case t.Norm(arg):
-                return _sqrt(sum(entry * entry for entry in entries(self(arg))))
+                return square_root(sum(entry * entry for entry in entries(self(arg))))
             case t.Call("tr", arg):
                 square = self._matrix(arg)
                 return sum(square[k, k] for k in range(square.nrows()))
             case t.Call("det", arg):
                 return self._matrix(arg).det()
             case t.Call(name, arg):
-                return _call(name, self(arg))
+                return elementary(name, self(arg))
             case t.Apply():
                 return self._application(term)
             case t.Matrix(rows):
@@ -203,7 +178,7 @@ class Evaluation:
                 raise NoValue("a mean is taken of nothing")
             return self(t.zero(term.shape))
         total = reduce(add, [self(term.body) for _ in self.at(term.index, points)])
-        return _scaled(total, fmpq(1, len(points))) if isinstance(term, t.Mean) else total
+        return scaled(total, fmpq(1, len(points))) if isinstance(term, t.Mean) else total
 
     def _inverse(self, term: Term) -> Value:
         value = self(term)
@@ -222,19 +197,19 @@ class Evaluation:
         value, power = self(base), self(exponent)
         if base.shape != SCALAR or self.survey.is_whole(exponent, self.bound.keys()):
             times = self.whole(exponent)
-            return _whole_power(self._inverse(base) if times < 0 else value, abs(times))
+            return whole_power(self._inverse(base) if times < 0 else value, abs(times))
         literal = t.number_in(exponent)
         if literal is not None and is_square_root(literal):
-            return _whole_power(_sqrt(value), literal.numerator)
+            return whole_power(square_root(value), literal.numerator)
         if literal is not None and is_odd_root(literal):
-            return _whole_power(
-                _odd_root(self._inverse(base) if literal < 0 else value, literal.denominator), abs(literal.numerator)
+            return whole_power(
+                odd_root(self._inverse(base) if literal < 0 else value, literal.denominator), abs(literal.numerator)
             )
         if not value > 0:
             raise NoValue(base, "is not positive")
         if isinstance(power, fmpq) and power.q == 1:
-            return _whole_power(1 / value if power < 0 else value, abs(int(power.p)))
-        return _finite(arb(value) ** arb(power))
+            return whole_power(1 / value if power < 0 else value, abs(int(power.p)))
+        return finite(arb(value) ** arb(power))
 
     def _application(self, call: t.Apply) -> Value:
         """f(u₁, u₂, …) is tried as P(u₁) + 2P(u₂) + …, for a polynomial P."""
@@ -272,63 +247,3 @@ class Evaluation:
         if relation.sign == "≠":
             return any(signs)
         return set(signs) <= {"=": {0}, ">": {1}, "≥": {0, 1}, "<": {-1}, "≤": {-1, 0}}[relation.sign]
-
-
-def _whole_power(value: Value, times: int) -> Value:
-    bits = max(1 if isinstance(entry, arb) else entry.height_bits() for entry in entries(value))
-    if times * (bits + len(entries(value))) > MAX_BITS:
-        if isinstance(value, fmpq | arb) and times.bit_length() < 64:
-            return _finite(arb(value) ** times)
-        raise NoValue("a number in the formula is too large to compute")
-    if isinstance(value, arb) and 0 in value:
-        # Arb's own power is not a number on an interval about zero.
-        return arb(0, value.abs_upper() ** times) if times and not value.is_zero() else fmpq(not times)
-    return value**times
-
-
-def _sqrt(value: Value) -> Value:
-    if not value >= 0:
-        raise NoValue("a root is taken of a negative number")
-    if isinstance(value, fmpq) and value.p.is_square() and value.q.is_square():
-        return value.sqrt()
-    return arb(value).sqrt()
-
-
-def _odd_root(value: Value, degree: int) -> Value:
-    if isinstance(value, fmpq) and degree < 100:
-        root = fmpq(abs(value.p).root(degree), value.q.root(degree))
-        if root**degree == abs(value):
-            return root if value > 0 else -root
-    return _finite(sign_of(value) * abs(arb(value)) ** arb(fmpq(1, degree)))
-
-
-def _call(name: str, value: Value) -> Value:
-    if name in ("sqrt", "abs"):
-        return _sqrt(value) if name == "sqrt" else abs(value)
-    if name == "log" and not value > 0:
-        raise NoValue("a logarithm is taken of a number that is not positive")
-    if isinstance(value, fmpq) and value == (name == "log"):
-        return fmpq(name in ("exp", "cos", "cosh"))
-    return _finite(getattr(arb(value), "atan" if name == "arctan" else name)())
-
-
-def _finite(value: arb) -> arb:
-    if not value.is_finite():
-        raise NoValue("a number in the formula is too large to compute")
-    return value
-
-
-def shown(value: Value, digits: int = 6) -> Term:
-    """A value as a term; an interval as a decimal."""
-    if isinstance(value, fmpq_mat | arb_mat):
-        return t.Matrix(tuple(tuple(shown(entry, digits) for entry in row) for row in value.tolist()))
-    if isinstance(value, fmpq) and value.height_bits() < 2000:
-        return t.num(fraction(value))
-    interval = arb(value)
-    if not sign_of(interval):
-        return t.NOUGHT
-    mantissa, _, exponent = abs(interval).mid().str(digits, radius=False).partition("e")
-    size: Term = t.Num(Fraction(mantissa), mantissa)
-    if exponent:
-        size = t.mul(size, t.power(t.num(10), int(exponent)))
-    return size if interval > 0 else t.Neg(size)

@@ -9,13 +9,13 @@ from derive import terms as t
 from derive.errors import TooLarge
 from derive.kernel.ambiguity import refuse_ambiguous
 from derive.kernel.conditions import conditions
-from derive.kernel.evaluation import PRECISION, NoValue
 from derive.kernel.limits import Undecidable
 from derive.kernel.proof import prove
 from derive.kernel.search import Search
 from derive.kernel.signs import Signs
 from derive.kernel.survey import Survey
 from derive.kernel.unfolding import Unfolding, unguarded
+from derive.kernel.values import PRECISION, NoValue
 from derive.kernel.verdict import Status, Verdict
 from derive.terms import SCALAR, Context, Misfit, Relation, Sym, Term
 

@@ -1,12 +1,12 @@
 """The verdict on code that can only be run. It is never `proved`."""
 
 from collections.abc import Callable, Mapping
-from fractions import Fraction
 from typing import NamedTuple
 
 from derive import terms as t
 from derive.kernel.judgement import ENOUGH_POINTS
 from derive.kernel.services import evaluate, examples
+from derive.kernel.values import number_shown
 from derive.kernel.verdict import Status, Verdict, Witness
 from derive.terms import Context, Relation, Sym, Term
 
@@ -56,18 +56,5 @@ def judge_observed(
 
 def _agree(seen: Observation, expected: Term) -> bool:
     left, right = (side.parts if isinstance(side, t.Matrix) else (side,) for side in (seen.value, expected))
-    pairs = zip(map(_number, left), map(_number, right), strict=True)
+    pairs = zip(map(number_shown, left), map(number_shown, right), strict=True)
     return seen.value.shape == expected.shape and all(abs(a - b) <= seen.tolerance for a, b in pairs)
-
-
-def _number(term: Term) -> Fraction:
-    """Also of the 1.5 · 10²⁰ that `evaluate` writes."""
-    match term:
-        case t.Neg(arg):
-            return -_number(arg)
-        case t.Mul((mantissa, power)):
-            return _number(mantissa) * _number(power)
-        case t.Pow(base, exponent):
-            return _number(base) ** int(_number(exponent))
-    assert isinstance(term, t.Num)
-    return term.value

@@ -123,7 +123,13 @@ class _Proof:
         self.algebra, self.field, self.words = algebra, algebra.field, algebra.words
         self.survey, self.goal = algebra.signs.survey, upright(goal)
         self.facts = facts
-        learn(algebra, facts)
+        self.is_rational = not any(
+            isinstance(p, t.Call | t.Norm | t.Apply) or _is_radical(p) for p in self.survey.parts
+        )
+        # Signs only matter to an identity through a function, an inverse or a declared equation.
+        inverts = any(isinstance(p, t.Pow) and p.shape != SCALAR for p in self.survey.parts)
+        needs_signs = goal.sign != "=" or inverts or not self.is_rational or any(f.sign == "=" for f in facts)
+        learn(algebra, [fact for fact in facts if needs_signs or fact.left.shape != SCALAR])
 
     def added_conditions(self) -> list[Relation]:
         divisors = [self.field.term(self.field.whole(divisor.top)) for divisor in self.words.divisors]
@@ -131,9 +137,8 @@ class _Proof:
 
     def _by_continuity(self, divisor: Term) -> bool:
         """A rational identity that holds wherever an unconstrained symbol is not zero holds where it is zero too."""
-        smooth = not any(isinstance(p, t.Call | t.Norm | t.Apply) or _is_radical(p) for p in self.survey.parts)
         free = not any(divisor in fact.left.free | fact.right.free for fact in self.facts)
-        return smooth and free and divisor in self.survey.unknowns
+        return self.is_rational and free and divisor in self.survey.unknowns
 
     def succeeds(self) -> bool:
         gap = t.sub(self.goal.left, self.goal.right)

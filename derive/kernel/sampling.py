@@ -14,10 +14,11 @@ from random import Random
 from flint import arb, fmpq, fmpq_mat
 
 from derive import terms as t
-from derive.kernel.evaluation import Evaluation, NoValue, Value, coefficients_of, entries
+from derive.kernel.evaluation import Evaluation, coefficients_of
 from derive.kernel.limits import EVALUATION_STEPS, Budget
 from derive.kernel.ratios import rational
 from derive.kernel.survey import Survey, indexed_sizes, subterms, upright
+from derive.kernel.values import NoValue, Value, entries
 from derive.terms import SCALAR, UNITY, Relation, Sym, Term
 
 MAX_SIZE = 250

@@ -8,10 +8,11 @@ from flint import arb, fmpq
 
 from derive import terms as t
 from derive.errors import TooLarge
-from derive.kernel.evaluation import Evaluation, NoValue, Value, coefficients_of, entries, shown
+from derive.kernel.evaluation import Evaluation, coefficients_of
 from derive.kernel.ratios import fraction
 from derive.kernel.sampling import EXTREME, STYLES, Sampler, moved
 from derive.kernel.survey import Survey, subterms
+from derive.kernel.values import NoValue, Value, entries, shown
 from derive.kernel.verdict import Witness
 from derive.terms import Relation, Sym, Term
 
@@ -72,8 +73,8 @@ class Search:
 
     def counterexample(self) -> Evaluation | None:
         levels = (*LEVELS, *self.sampler.levels_named()) if self.sampler.unknowns or self.survey.counts else (1,)
-        # Without sums or matrices points are cheap, and a narrow exception is likely to be at a number in the claim.
-        styles = (*STYLES, EXTREME, *["near"] * (0 if self.survey.counts else 12))
+        # Without sizes, points are cheap, and an exception is likely to be far out or at a number in the claim.
+        styles = (*STYLES, EXTREME, *["near", "near", EXTREME] * (0 if self.survey.counts else 6))
         try:
             for point in self.points(levels, styles):
                 outcome = self.outcome(point)

@@ -9,7 +9,7 @@ from derive import terms as t
 from derive.errors import InputError, TooLarge
 from derive.kernel.algebra import Algebra
 from derive.kernel.ambiguity import refuse_ambiguous
-from derive.kernel.evaluation import PRECISION, Evaluation, NoValue, Value, matrix, shown
+from derive.kernel.evaluation import Evaluation
 from derive.kernel.judgement import NOTHING
 from derive.kernel.limits import EVALUATION_STEPS, Budget
 from derive.kernel.proof import CAPACITIES, learn
@@ -19,6 +19,7 @@ from derive.kernel.search import LEVELS, Search
 from derive.kernel.signs import Signs
 from derive.kernel.survey import Survey
 from derive.kernel.unfolding import Unfolding, unguarded
+from derive.kernel.values import PRECISION, NoValue, Value, matrix, shown
 from derive.terms import SCALAR, Context, Relation, Sym, Term
 
 
