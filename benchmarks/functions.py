@@ -19,21 +19,26 @@ def per_call(run: Callable[[], object], calls: int = 300) -> float:
     return best(lambda: [run() for _ in range(calls)], repeats=9) / calls
 
 
+def data_sets(n: int, rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """On all but the first, the intercept is small beside the slope times the mean of x, and so cancels."""
+    noise, counts = rng.normal(size=n), np.arange(n)
+    for kind, x in (
+        ("x from 0 to 100", rng.uniform(0, 100, n)),
+        ("x = 0.0, 1.0, 2.0, …", counts.astype(float)),
+        ("x = 0, 1, 2, …", counts),
+        ("timestamps", 1.7e9 + rng.uniform(0, 1e6, n)),
+    ):
+        yield kind, x, 0.3 * x + 0.8 + noise
+    yield "y = 3x + 1 exactly", counts, 3 * counts + 1
+
+
 def measure() -> Iterator[Row]:
     rng = np.random.default_rng(0)
     line = derive.topic("line").function()
     for n in (10**6, 10**7):
-        x = rng.uniform(0, 100, n)
-        y = 0.3 * x + 0.8 + rng.normal(size=n)
-        ours, theirs = best(partial(line, x=x, y=y)), best(partial(by_hand, x, y))
-        yield Row(f"the line's function, n = {n:,}", ours, "hand-written NumPy", theirs, goal_ratio=2)
-
-    # The intercept cancels on these, so the sums are taken again: more closely, and for timestamps exactly.
-    for kind, x in (("x = 0, 1, 2, …", np.arange(1e6)), ("timestamps", 1.7e9 + rng.uniform(0, 1e6, 10**6))):
-        y = 0.3 * x + 0.8 + rng.normal(size=10**6)
-        ours, theirs = best(partial(line, x=x, y=y)), best(partial(by_hand, x, y))
-        task = f"the line's function, n = 1,000,000, {kind} and a small intercept"
-        yield Row(task, ours, "hand-written NumPy", theirs, goal_ratio=2)
+        for kind, x, y in data_sets(n, rng):
+            ours, theirs = best(partial(line, x=x, y=y)), best(partial(by_hand, x, y))
+            yield Row(f"the line's function, n = {n:,}, {kind}", ours, "hand-written NumPy", theirs, goal_ratio=2)
 
     x = rng.uniform(0, 100, 100)
     y = 0.3 * x + 0.8 + rng.normal(size=100)

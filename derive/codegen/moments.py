@@ -7,7 +7,8 @@ counts as data.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import chain
 from math import nan
 from typing import Any
 
@@ -19,12 +20,14 @@ from derive.codegen.emitter import Emitter
 from derive.codegen.exponentials import stabilised
 from derive.codegen.indices import distinct, free_ranges
 from derive.codegen.polynomials import Monomial, Polynomial, atoms, expanded
-from derive.codegen.summation import Summation
+from derive.codegen.summation import Summation, Sums
 from derive.terms import Relation, Sym, Term
 
 _TRUSTED_BITS = 43
 """13 digits."""
 _WORKING_BITS = 192
+
+_Tables = Sequence[Sequence[arb]]
 
 
 class Vanishes(ArithmeticError):
@@ -85,34 +88,54 @@ class Moments:
 
     def values(self, given: Mapping[str, Any]) -> list[float]:
         """NaN for a value that there is not. Raises `Vanishes` if a divisor is 0 to within the rounding of the data."""
-        bits = 0
-        for method in (Summation.estimated, Summation.refined):
-            with ctx.workprec(_WORKING_BITS):
-                values = self._values(BALLS, *self._inputs(given, method))
-            if (kept := min(map(arb.rel_accuracy_bits, values))) >= _TRUSTED_BITS:
-                return list(map(float, values))
-            bits = max(bits, kept)
+        numbers = [arb(given[name]) for name in self._given]
+        data = [(summation, [given[name] for name in names]) for summation, names in self._summations]
+        with ctx.workprec(_WORKING_BITS):
+            sums = [summation.estimated(arrays) for summation, arrays in data]
+            bits = 0
+            while True:
+                values = self._at(numbers, [each.balls for each in sums])
+                if (kept := min(map(arb.rel_accuracy_bits, values))) >= _TRUSTED_BITS:
+                    return list(map(float, values))
+                bits = max(bits, kept)
+                # Only where the balls keep each divisor away from 0 is a small error sure to have a small effect.
+                if any(each.variants for each in sums) and all(map(arb.is_finite, values)):
+                    values = self._to_first_order(numbers, sums)
+                    if all(map(_has_13_digits, values)):
+                        return [float(value) + 0.0 for value in values]
+                if not any(each.closer for each in sums):
+                    break
+                sums = [each.closer() if each.closer else each for each in sums]
         with ctx.workprec(EXACT_BITS):
-            exact = self._inputs(given, Summation.exact)
+            exact = [summation.exact(arrays) for summation, arrays in data]
             if bits < _TRUSTED_BITS // 4 and self._divisors:
-                self._require_divisors(given, exact)
-            return [float(value) if value.is_finite() else nan for value in self._values(BALLS, *exact)]
+                self._require_divisors(numbers, exact, [each.exact(arrays, jiggle=True) for each, arrays in data])
+            return [float(value) if value.is_finite() else nan for value in self._at(numbers, exact)]
 
-    def _inputs(
-        self, given: Mapping[str, Any], method: Callable[[Summation, Sequence[Any]], Sequence[arb]]
-    ) -> list[arb]:
-        balls = [arb(given[name]) for name in self._given]
-        for summation, names in self._summations:
-            balls += method(summation, [given[name] for name in names])
-        return balls
+    def _at(self, numbers: Sequence[arb], tables: _Tables) -> Sequence[arb]:
+        values: Sequence[arb] = self._values(BALLS, *chain(numbers, *tables))
+        return values
+
+    def _to_first_order(self, numbers: Sequence[arb], sums: Sequence[Sums]) -> Sequence[arb]:
+        """The values, with the effect of each error on its own. Balls count one twice where it really cancels."""
+        with ctx.workprec(EXACT_BITS):
+            variants = [each.variants() if each.variants else [each.balls] for each in sums]
+            middle = [each[0] for each in variants]
+            values = centres = self._at(numbers, middle)
+            for at, each in enumerate(variants):
+                for variant in each[1:]:
+                    moved = zip(
+                        values, centres, self._at(numbers, [*middle[:at], variant, *middle[at + 1 :]]), strict=True
+                    )
+                    values = [value + arb(0, 1) * (after - before) for value, before, after in moved]
+        return values
 
     @cached_property
     def _divisor_values(self) -> Callable[..., Any]:
         return _compiled(self._symbols, list(self._divisors.values()))
 
-    def _require_divisors(self, given: Mapping[str, Any], exact: list[arb]) -> None:
-        jiggled = self._inputs(given, partial(Summation.exact, jiggle=True))
-        pairs = zip(self._divisor_values(BALLS, *exact), self._divisor_values(BALLS, *jiggled), strict=True)
+    def _require_divisors(self, numbers: Sequence[arb], exact: _Tables, jiggled: _Tables) -> None:
+        pairs = zip(*[self._divisor_values(BALLS, *chain(numbers, *each)) for each in (exact, jiggled)], strict=True)
         for divisor, pair in zip(self._divisors, pairs, strict=True):
             if is_rounding(*pair):
                 raise Vanishes(Relation(divisor, "≠", t.NOUGHT))
@@ -192,6 +215,11 @@ class Moments:
                     cell = Sym(f"{name} at one of {rows} points")
                     self._cells[cell] = data
                     yield part, cell
+
+
+def _has_13_digits(ball: arb) -> bool:
+    """A ball has them too if all of it rounds to 0."""
+    return bool(ball.rad() * 10**13 <= ball.abs_lower()) or not float(ball.abs_upper())
 
 
 def _summation(table: _Table) -> Summation:

@@ -1,41 +1,45 @@
-"""Sums of products of columns, Σ u^a v^b …, in one pass over blocks: quickly, more closely, or exactly.
+"""Sums of products of columns, Σ u^a v^b …, with their errors or exactly. Decides which pass suits the data.
 
-Nothing as long as the data is ever allocated, so the arrays may be memory-mapped and of any real type. The quick way
-is generated as straight-line code, because on a hundred points the loops that it saves would cost more than the sums.
+Nothing as long as the data is ever allocated, so the arrays may be memory-mapped and of any real type. The pass for
+short data is generated as straight-line code, because on a hundred points loops would cost more than the sums.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 from flint import arb
 
 from derive.codegen import limbs
-from derive.codegen.backends import as_balls, jiggled
+from derive.codegen.backends import jiggled
 from derive.codegen.code import Code, code, lambdified
 from derive.codegen.limbs import BLOCK
 from derive.codegen.polynomials import Monomial
+from derive.codegen.sweep import EPSILON, Pair, Sweep
+from derive.codegen.trends import LEVEL, Fit, Trend, level, line, variety
 
-_RUN = 2**9
-"""Long data is summed in runs of this length, since rounding errors pile up along a run and even out across runs."""
-_RUNS_AT_ONCE = 64
-_EPSILON = 2.0**-52
-_LEVEL = 2**8 * _EPSILON
+_SAMPLE = 2**9
 _UNDERFLOW = 1e-290
 _ONES = np.ones(BLOCK)
 _NAN = arb("nan")
 _NP = SimpleNamespace(**vars(np), ball=arb, divisor=lambda total, _: total, root=math.sqrt)
 
 
-class Summation:
-    """`columns` is the code of each atom in terms of the `data`. Those `centred` are measured from a centre.
+class Sums(NamedTuple):
+    balls: Sequence[arb]
+    """The centres, and the sum of each monomial in the atoms less their centres."""
+    variants: Callable[[], list[Sequence[arb]]] | None = None
+    """Where the balls share errors: their midpoints, and then these as each source of error in turn would move them."""
+    closer: Callable[[], "Sums"] | None = None
+    """A slower pass that may keep more digits."""
 
-    Each method returns the centres, and the sum of each monomial in the atoms less their centres, as balls.
-    """
+
+class Summation:
+    """`columns` is the code of each atom in terms of the `data`. Those `centred` are measured from a centre."""
 
     def __init__(
         self, data: Sequence[Code], columns: Sequence[Code], centred: Sequence[bool], monomials: Sequence[Monomial]
@@ -46,100 +50,89 @@ class Summation:
         self._centred = centred
         self._products = [(rows.index(row[:-1]), rows.index(row[-1:])) for row in longer]
         self._pairs = [(rows.index(left), rows.index(right)) for left, right in halves]
-        # The length of each row sets the scale of its errors.
-        self._dots = list(dict.fromkeys([*self._pairs, *[(row, row) for row in range(1, len(rows))]]))
-
-        ones, count = sympy.symbols("ones count")
         names = [symbol.name for symbol in data]
-        self._columns = lambdified(names, columns)
-        columns = [column.xreplace({each: code("np.asarray({}, float)", each) for each in data}) for column in columns]
-        means = [code("float({}.dot({})) / len({})", ones, column, ones) for column in columns]
-        means = [mean if is_centred else code("0.0") for mean, is_centred in zip(means, centred, strict=True)]
-        centres = [sympy.Symbol(f"centre{at}") for at in range(len(columns))]
-        totals = [sympy.Symbol(f"total{at}") for at in range(len(self._dots))]
-        self._centres = lambdified(["ones", *names], means)
-        self._sums = lambdified(
-            ["ones", *names, *map(str, centres)], self._sum_code("np.vecdot({}, {}).sum()", ones, columns, centres)
-        )
-        self._balls = lambdified(["count", *map(str, (*centres, *totals))], self._ball_code(count, centres, totals))
+        self._columns = partial(lambdified(names, columns), _NP)
+        floats = {each: code("np.asarray({}, float)", each) for each in data}
         self._at_once = lambdified(
-            ["count", "ones", *names],
-            self._ball_code(count, means, self._sum_code("float({}.dot({}))", ones, columns, means)),
+            ["count", "ones", *names], self._ball_code([column.xreplace(floats) for column in columns])
         )
 
-    def _sum_code(self, dot: str, ones: Code, columns: Sequence[Code], centres: Sequence[Code]) -> list[Code]:
-        rows = [ones]
-        for column, centre, is_centred in zip(columns, centres, self._centred, strict=True):
-            rows.append(code("np.subtract({}, {})", column, centre) if is_centred else column)
+    def _ball_code(self, columns: Sequence[Code]) -> list[Code]:
+        """The radii are the size of rounding errors that behave as random ones do, not bounds on the worst case."""
+        ones, count = sympy.symbols("ones count")
+        dot = partial(code, "float({}.dot({}))")
+        rows, centres = [ones], []
+        for column, is_centred in zip(columns, self._centred, strict=True):
+            centres.append(code("{} / {}", dot(ones, column), count) if is_centred else code("0.0"))
+            rows.append(code("np.subtract({}, {})", column, centres[-1]) if is_centred else column)
         for left, right in self._products:
             rows.append(code("{} * {}", rows[left], rows[right]))
-        return [code(dot, rows[left], rows[right]) for left, right in self._dots]
-
-    def _ball_code(self, count: Code, centres: Sequence[Code], totals: Sequence[Code]) -> list[Code]:
-        """The radii are the size of rounding errors that behave as random ones do, not bounds on the worst case."""
-        squares = {left: total for (left, right), total in zip(self._dots, totals, strict=True) if left == right}
-        lengths = {row: code("np.root({})", square) for row, square in (squares | {0: count}).items()}
-        one_run, many_runs = "2 + {1} / 12", f"{(2 + math.sqrt(_RUN) / 12) * math.sqrt(_RUN)} / {{1}}"
-        spread = code(f"{_EPSILON} * ({one_run} if {{0}} <= {BLOCK} else {many_runs})", count, lengths[0])
+        lengths = [code("np.root({})", square) for square in (count, *[dot(row, row) for row in rows[1:]])]
+        spread = code(f"{EPSILON} * (2 + {{}} / 12)", lengths[0])
         # A column that varies in its last digits only may be rounding and no more, which the exact sums can tell.
-        doubt = f"np.ball({{0}}) if {{1}} >= {_LEVEL} * abs({{0}}) * {{2}} else np.ball(np.nan)"
-        radius = f"np.ball({{0}}, {_EPSILON} * abs({{0}}) + {{1}} * {{2}} * {{3}} + {_UNDERFLOW})"
+        doubt = f"np.ball({{0}}) if {{1}} >= {LEVEL} * abs({{0}}) * {{2}} else np.ball(np.nan)"
+        radius = f"np.ball({{0}}, {EPSILON} * abs({{0}}) + {{1}} * {{2}} * {{3}} + {_UNDERFLOW})"
         return [code(doubt, centre, lengths[row], lengths[0]) for row, centre in enumerate(centres, start=1)] + [
-            code(radius, total, spread, lengths[left], lengths[right])
-            for total, (left, right) in zip(totals, self._pairs, strict=False)
+            code(radius, dot(rows[left], rows[right]), spread, lengths[left], lengths[right])
+            for left, right in self._pairs
         ]
 
-    def estimated(self, arrays: Sequence[Any]) -> Sequence[arb]:
+    def estimated(self, arrays: Sequence[Any]) -> Sums:
         if not all(map(_fits_floats, arrays)):
-            return self._unknown()
+            return Sums(self._unknown())
         count = len(arrays[0])
         if count <= BLOCK:
-            return self._at_once(_NP, count, _ONES[:count], *arrays)
-        sample = _sample(arrays)
-        centres = self._centres(_NP, _ONES[: len(sample[0])], *sample)
-        sums = (self._sums(_NP, _ONES[: runs[0].shape[-1]], *runs, *centres) for runs in _runs(arrays))
-        totals: Any = 0
-        while batch := list(islice(sums, 256)):
-            totals += as_balls(np.array(batch).T.copy().sum(axis=1))
-        return self._balls(_NP, count, *centres, *map(float, totals))
+            return Sums(self._at_once(_NP, count, _ONES[:count], *arrays))
+        step = count // _SAMPLE
+        sample = self._columns(*[array[step // 2 :: step].astype(float) for array in arrays])
+        levels = list(map(level, sample))
+        plain = [trend if is_centred else Trend() for trend, is_centred in zip(levels, self._centred, strict=True)]
+        sloped = self._sloped(sample, levels, {})
+        # A line that passes near the origin has an intercept that cancels, so the plain pass would be taken in vain.
+        rises = [(trend.slope * levels[0].offset, flat.offset) for trend, flat in zip(sloped, levels, strict=True)]
+        trends = sloped if any(abs(mean - rise) < abs(rise) / 64 for rise, mean in rises) else plain
+        followers = [row for row, trend in enumerate(sloped, start=1) if trend.slope]
+        sums, fits = self._swept(arrays, sample, trends, followers)
+        if fits:
+            return sums._replace(closer=lambda: self._swept(arrays, sample, self._sloped(sample, levels, fits))[0])
+        return sums if trends is plain else self._swept(arrays, sample, plain)[0]
 
-    def refined(self, arrays: Sequence[Any]) -> Sequence[arb]:
-        """About five digits more, for long data and products of at most two columns.
+    def _sloped(self, sample: Sequence[Any], levels: Sequence[Trend], fits: Mapping[int, Fit]) -> Sequence[Trend]:
+        """The trends, with a line for each column that follows the first. Higher powers could not be rebuilt."""
+        if self._products:
+            return levels
+        lines = [line(column, sample[0], fits.get(row)) for row, column in enumerate(sample[1:], start=2)]
+        return [trend or flat for trend, flat in zip([None, *lines], levels, strict=True)]
 
-        Each column is split into a part on a grid, so coarse that its products add up exactly, and a small remainder.
-        """
-        count = len(arrays[0])
-        if count <= BLOCK or self._products or not all(map(_fits_floats, arrays)):
-            return self._unknown()
-        centres, grids = [], []
-        for column, is_centred in zip(self._floats(_sample(arrays)), self._centred, strict=True):
-            centre = column.mean() if is_centred else 0.0
-            length = math.sqrt(BLOCK * np.mean((column - centre) ** 2))
-            if not max(_LEVEL * BLOCK * abs(centre), 1e-100) < length < 1e100:
-                return self._unknown()
-            grids.append(2.0 ** (math.frexp(length)[1] - 25))
-            # Adding this rounds a number to the grid.
-            magic = 1.5 * 2**52 * grids[-1]
-            centres.append(magic - (magic - centre))
-        totals = [arb(0)] * len(self._pairs)
-        for block in _blocks(arrays):
-            rows = [[_ONES[: len(block[0])]]]
-            for column, centre, grid in zip(self._floats(block), centres, grids, strict=True):
-                magic = 1.5 * 2**52 * grid
-                coarse = column + (magic - centre)
-                rest = coarse - (magic - centre)
-                coarse -= magic
-                if not coarse.dot(coarse) < 2**53 * grid**2:
-                    return self._unknown()
-                rows.append([coarse, np.subtract(column, rest, out=rest)])
-            for at, (left, right) in enumerate(self._pairs):
-                exact, *small = [float(first.dot(second)) for first in rows[left] for second in rows[right]]
-                totals[at] = totals[at] + exact + sum(small)
-        # In a block, a coarse part is no longer than 2^26.5 steps of its grid, and a remainder than √BLOCK / 2.
-        scales = [2.0**-26 * math.sqrt(BLOCK), *grids]
-        error = _EPSILON * 2**27 * math.sqrt(BLOCK) * count / BLOCK
-        radii = [error * scales[left] * scales[right] for left, right in self._pairs]
-        return [*map(arb, centres), *[total + arb(0, radius) for total, radius in zip(totals, radii, strict=True)]]
+    def _swept(
+        self, arrays: Sequence[Any], sample: Sequence[Any], trends: Sequence[Trend], followers: Sequence[int] = ()
+    ) -> tuple[Sums, dict[int, Fit]]:
+        """The sums, and the fit of each row in `followers`."""
+        # Each row that is asked for, as a combination of those that are summed.
+        rows = [{row: arb(1)} for row in range(1 + len(trends) + len(self._products))]
+        centres = []
+        for row, trend, is_centred in zip(rows[1:], trends, self._centred, strict=False):
+            centre = arb(trend.slope) * trends[0].offset + trend.offset
+            centres.append(centre if is_centred else arb(0))
+            row |= {at: factor for at, factor in ((0, centre - centres[-1]), (1, arb(trend.slope))) if factor != 0}
+        expansions = [
+            [((min(i, j), max(i, j)), a * b) for i, a in rows[left].items() for j, b in rows[right].items()]
+            for left, right in self._pairs
+        ]
+        dots = [dot for expansion in expansions for dot, _ in expansion if dot != (0, 0)]
+        for_fits = [dot for row in followers for dot in ((0, 1), (0, row), (1, row))]
+        sums = Sweep(self._columns, trends, self._products, dots + for_fits).sums(arrays, variety(sample))
+        if sums is None:
+            return Sums(self._unknown()), {}
+
+        def rebuilt(values: Mapping[Pair, arb]) -> Sequence[arb]:
+            return [*centres, *[sum((factor * values[dot] for dot, factor in each), arb(0)) for each in expansions]]
+
+        def variants() -> list[Sequence[arb]]:
+            middle = {dot: total.mid() for dot, total in sums.items()}
+            return [rebuilt(middle), *[rebuilt(middle | {dot: sums[dot].upper()}) for dot in dict.fromkeys(dots)]]
+
+        return Sums(rebuilt(sums), variants), {row: _fit(sums, row, trends) for row in followers}
 
     def exact(self, arrays: Sequence[Any], *, jiggle: bool = False) -> Sequence[arb]:
         """Exact sums need no centres, so these are 0."""
@@ -151,7 +144,7 @@ class Summation:
             # An atom that is just a datum is taken in its own type, as large integers do not fit floats.
             originals = {id(value): array for value, array in zip(values, block, strict=True)}
             rows: list[limbs.Limbs] = [(0, [_ONES[: len(block[0])]])]
-            for column in self._columns(_NP, *values):
+            for column in self._columns(*values):
                 if (row := limbs.limbs_of(originals.get(id(column), column))) is None:
                     return self._unknown()
                 rows.append(row)
@@ -161,30 +154,22 @@ class Summation:
                 totals[at] += limbs.dot(rows[left], rows[right])
         return [arb(0)] * len(self._centred) + totals
 
-    def _floats(self, block: Sequence[Any]) -> Sequence[Any]:
-        return self._columns(_NP, *[np.asarray(array, float) for array in block])
-
     def _unknown(self) -> list[arb]:
         return [_NAN] * (len(self._centred) + len(self._pairs))
 
 
+def _fit(sums: Mapping[Pair, arb], row: int, trends: Sequence[Trend]) -> Fit:
+    trend, shift, rest = trends[row - 1], sums[0, 1] / sums[0, 0], sums[0, row] / sums[0, 0]
+    slope = trend.slope + (sums[1, row] - shift * sums[0, row]) / (sums[1, 1] - shift * sums[0, 1])
+    centre = trends[0].offset + shift
+    return Fit(float(slope), float(trend.offset + trend.slope * centre + rest), float(centre))
+
+
 def _fits_floats(array: Any) -> bool:
-    return array.dtype.kind == "f" or array.itemsize < 8 or max(int(array.max()), -int(array.min())) <= 2**53
-
-
-def _sample(arrays: Sequence[Any]) -> list[Any]:
-    """Enough to find a centre near the mean, and any such centre will do."""
-    step = len(arrays[0]) // 256
-    return [array[step // 2 :: step] for array in arrays]
-
-
-def _runs(arrays: Sequence[Any]) -> Iterator[Sequence[Any]]:
-    """Views with a run in each row, and then what is left over."""
-    whole = len(arrays[0]) // _RUN * _RUN
-    tables = [array[:whole].reshape(-1, _RUN) for array in arrays]
-    for start in range(0, len(tables[0]), _RUNS_AT_ONCE):
-        yield [table[start : start + _RUNS_AT_ONCE] for table in tables]
-    yield [array[whole:] for array in arrays]
+    if array.dtype.kind == "f" or array.itemsize < 8:
+        return True
+    # One look settles it if none is negative.
+    return 0 <= np.bitwise_or.reduce(array) < 2**53 or max(int(array.max()), -int(array.min())) <= 2**53
 
 
 def _blocks(arrays: Sequence[Any]) -> Iterator[Sequence[Any]]:

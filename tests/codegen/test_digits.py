@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from derive.codegen import compile_function, function
+from derive.codegen.summation import Summation
+from derive.codegen.sweep import Sweep
 from derive.reader import read_formula
 from derive.terms import Sym
 
@@ -157,6 +159,63 @@ def test_long_data_keeps_13_digits_when_the_intercept_cancels(seed):
     x = [rng.uniform(0, 1e4, 9000), rng.choice([0.1, 70.7], 9000), 1e6 + rng.lognormal(0, 3, 9000)][seed % 3]
     y = 2 * x + 1 + rng.normal(size=9000)
     assert line(x=x, y=y) == pytest.approx(exact_line(x, y), rel=1e-13, abs=0)
+
+
+def long_data(kind, n=20_001):
+    rng = np.random.default_rng(0)
+    noise, counts, spread = rng.normal(size=n), np.arange(n), rng.uniform(0, 1000, n)
+    return {
+        "counts": (counts, 0.3 * counts + 0.8 + noise),
+        "backwards": (1.0 * counts[::-1], (0.3 * counts + 0.8 + noise)[::-1]),
+        "fractions": (spread, 0.3 * spread + 0.8 + noise),
+        "timestamps": (1.7e9 + 100 * spread, 0.3 * (1.7e9 + 100 * spread) + noise),
+        "no intercept": (spread, -7 * spread + noise),
+        "no slope": (spread, 0.8 + noise),
+        "no noise": (counts, 3 * counts + 1),
+        "neither noise nor intercept": (counts, 3 * counts),
+        "constant": (spread, np.full(n, 0.1)),
+        "an outlier that the sample misses": (np.r_[1e12, spread], np.r_[3e11, 0.3 * spread + noise]),
+        "a speck that the sample misses": (counts, np.r_[1e-200, 3 * counts[1:]]),
+        "a period": (np.resize([0.1, 70.7, 3.3, 9.1], n), np.resize([0.031, 21.21, 0.99, 2.73], n)),
+        "only rounding for an intercept": (spread, 0.3 * spread),
+    }[kind]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        *["counts", "backwards", "fractions", "timestamps", "no intercept", "no slope", "no noise"],
+        *["neither noise nor intercept", "constant"],
+    ],
+)
+def test_ordinary_long_data_keeps_13_digits_in_one_pass(kind, monkeypatch):
+    passes, sums = [], Sweep.sums
+    monkeypatch.setattr(Sweep, "sums", lambda *arguments: passes.append(1) or sums(*arguments))
+    monkeypatch.delattr(Summation, "exact")
+    x, y = long_data(kind)
+    assert line(x=x, y=y) == pytest.approx(exact_line(x, y), rel=1e-13, abs=0)
+    assert len(passes) == 1
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "an outlier that the sample misses",
+        "a speck that the sample misses",
+        "a period",
+        "only rounding for an intercept",
+    ],
+)
+def test_a_misleading_sample_costs_no_digits(kind):
+    x, y = long_data(kind, 9000)
+    for fit in (line, uncentred):
+        assert fit(x=x, y=y) == pytest.approx(exact_line(x, y), rel=1e-13, abs=0)
+
+
+def test_a_long_divisor_that_is_only_rounding_is_refused():
+    x = np.random.default_rng(0).random(9000)
+    with pytest.raises(ValueError, match="≠ 0"):
+        function(r"\frac{1}{\sum_i (y_i - 3 x_i)^2}")(x=x, y=3 * x)
 
 
 CELSIUS = np.array([0.3, 11.1, 17.9, 25.7, 30.2])
