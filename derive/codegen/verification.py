@@ -5,28 +5,26 @@ kernel's examples, so a proof stands only if the code that really runs agrees wi
 """
 
 import inspect
-import warnings
 from collections.abc import Callable, Mapping
-from fractions import Fraction
 from typing import Any
-
-import numpy as np
 
 from derive import terms as t
 from derive.bridge.spelling import term_name
 from derive.codegen.arguments import Arguments
-from derive.codegen.indices import collected, free_ranges, gap, renumbered
+from derive.codegen.indices import collected, free_ranges, renumbered
 from derive.codegen.reading import library
 from derive.codegen.reading.arrays import argument
 from derive.codegen.reading.interpreter import Interpreter, lifted
 from derive.codegen.reading.source import Unsupported, source_of
+from derive.codegen.running import Runner
 from derive.errors import InputError
 from derive.kernel import Status, Verdict, judge, unfold
-from derive.kernel.observation import Observation, judge_observed
+from derive.kernel.observation import judge_observed
 from derive.reader import Given, read_formula
 from derive.terms import Context, Relation, Sym, Term
 
-_NUDGES = 3
+_ROUNDED = 14
+"""A float with more digits than this is taken to be rounded, as 1/3 and √2 are."""
 
 
 def verify_code(function: Callable[..., Any], formula: object, given: Given = ()) -> Verdict:
@@ -62,9 +60,14 @@ def verify_code(function: Callable[..., Any], formula: object, given: Given = ()
         0,
         term.shape,
     )
-    observed = judge_observed(Relation(name, "=", term), context, _Runner(function, symbols, unfolded).observe)
-    is_confirmed = verdict is not None and verdict.status in (Status.PROVED, Status.TESTED)
-    return verdict if verdict is not None and is_confirmed and observed.status is not Status.REFUTED else observed
+    claim, runner = Relation(name, "=", term), Runner(function, symbols, unfolded)
+    observed = judge_observed(claim, context, runner.observe)
+    if observed.status is Status.REFUTED:
+        return observed
+    is_proved = verdict is not None and verdict.status is Status.PROVED
+    if fault := runner.hole() or (not is_proved and runner.fault_on_larger_input(context)):
+        return Verdict(Status.REFUTED, claim, reason=fault)
+    return verdict if verdict is not None and verdict.status in (Status.PROVED, Status.TESTED) else observed
 
 
 def _counted_from_one(term: Term, context: Context) -> tuple[Term, Context]:
@@ -132,65 +135,12 @@ def _read(function: object, symbols: Mapping[str, Sym], term: Term, unfolded: Te
         left = t.transpose(left) if len(result.sizes) == 1 and term.shape.rows == t.ONE else left
         if left.shape != term.shape:
             raise Unsupported("the result has another shape than the formula")
-    return judge(Relation(left, "=", term), context.defining(*interpreter.definitions))
+    verdict = judge(Relation(left, "=", term), context.defining(*interpreter.definitions))
+    written = [part for each in (left, *[each.body for each in interpreter.definitions]) for part in each.walk()]
+    if verdict.witness and any(map(_is_rounded, written)):
+        raise Unsupported("a constant is rounded, so only running the code can tell")
+    return verdict
 
 
-class _Runner:
-    def __init__(self, function: Callable[..., Any], symbols: Mapping[str, Sym], term: Term) -> None:
-        self.function, self.symbols, self.term = function, symbols, term
-        self.counts = Arguments([term]).counts
-        self.ranges = free_ranges(term)
-        self.random = np.random.default_rng(0)
-
-    def observe(self, values: Mapping[Sym, Term]) -> Observation | str:
-        """What the result moves by when the input is nudged in its twelfth digit is put down to rounding."""
-        result = self._result(values, nudge=0)
-        if isinstance(result, str):
-            return result
-        nudged = [self._result(values, nudge=1e-12) for _ in range(_NUDGES)]
-        moves = [np.abs(other - result).max() for other in nudged if np.shape(other) == result.shape]
-        digits = np.finfo(result.dtype).eps * 1e3
-        tolerance = float(max(digits, 1e-10) * np.abs(result).max() + 10 * max(moves, default=0) + digits)
-        rows = tuple(tuple(_decimal(float(cell)) for cell in row) for row in result)
-        return Observation(rows[0][0] if result.size == 1 else t.Matrix(rows), tolerance)
-
-    def _result(self, values: Mapping[Sym, Term], nudge: float) -> Any:
-        """As a matrix, or else what went wrong."""
-        arguments = {name: self._argument(symbol, values[symbol], nudge) for name, symbol in self.symbols.items()}
-        declared = inspect.signature(self.function).parameters.values()
-        leading = [arguments.pop(each.name, each.default) for each in declared if each.kind is each.POSITIONAL_ONLY]
-        try:
-            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-                result = np.asarray(self.function(*leading, **arguments))
-            if result.dtype.kind not in "biuf":
-                return f"returns {result.tolist()!r:.60}, which is not real numbers"
-        except Exception as error:  # Whatever the user's code raises is a finding about it.
-            return f"raises {type(error).__name__}: {error}"
-        if not np.isfinite(result).all() or not result.size:
-            return f"returns {result.tolist()!r:.60}"
-        lengths = tuple(_whole(t.sub(limits.last, limits.first), values) + 1 for limits in self.ranges.values())
-        if result.shape[: len(lengths)] != lengths or result.ndim > len(lengths) + 2:
-            return f"returns an array of shape {result.shape}"
-        result = result[tuple(_whole(t.sub(index, limits.first), values) for index, limits in self.ranges.items())]
-        result = np.atleast_2d(result) if result.ndim != 1 or self.term.shape.rows == t.ONE else result[:, None]
-        return result if result.dtype.kind == "f" else result.astype(float)
-
-    def _argument(self, symbol: Sym, value: Term, nudge: float) -> Any:
-        if symbol in self.counts:
-            return _whole(value, {})
-        rows = value.rows if isinstance(value, t.Matrix) else ((value,),)
-        array = np.array([[float(t.number_in(cell) or 0) for cell in row] for row in rows])
-        array *= 1 + nudge * self.random.uniform(-1, 1, array.shape)
-        return array.reshape([length for length, size in zip(array.shape, symbol.shape, strict=True) if size != t.ONE])[
-            ()
-        ]
-
-
-def _whole(term: Term, values: Mapping[Sym, Term]) -> int:
-    return gap(t.substitute(term, values)) or 0
-
-
-def _decimal(value: float) -> Term:
-    text = f"{abs(value):.12g}"
-    size = t.Num(Fraction(text), "" if text.isdigit() else text)
-    return t.neg(size) if value < 0 else size
+def _is_rounded(term: Term) -> bool:
+    return isinstance(term, t.Num) and float(f"{float(term.value):.{_ROUNDED}g}") != float(term.value)

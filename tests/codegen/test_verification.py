@@ -200,3 +200,51 @@ def test_a_refutation_has_a_small_input_on_which_the_code_is_wrong(code):
 def test_parameters_are_matched_by_name_only():
     with pytest.raises(InputError, match=r"takes \(a, b\), but the formula needs \(x, y\)"):
         verify_code(lambda a, b: a @ b, SLOPE)
+
+
+THIRD, NORMING = 1 / 3, 1 / math.sqrt(2 * math.pi)
+
+
+@pytest.mark.parametrize(
+    ("code", "formula"),
+    [(lambda a: THIRD * a, "a / 3"), (lambda z: NORMING * np.exp(-z * z / 2), r"\frac{1}{\sqrt{2 \pi}} e^{-z^2 / 2}")],
+)
+def test_a_constant_rounded_to_float64_is_no_mistake(code, formula):
+    assert verify_code(code, formula).status == "tested"
+
+
+def test_a_constant_rounded_further_is_a_mistake():
+    assert verify_code(lambda a: 0.3333333333 * a, "a / 3").status == "refuted"
+
+
+@pytest.mark.parametrize("code", [lambda a: np.sqrt(a) ** 2, lambda a: math.exp(math.log(a))])
+def test_code_must_have_a_value_where_the_formula_has(code):
+    assert "the code r" in verify_code(code, "a").reason
+    assert verify_code(code, "a").status == "refuted"
+    assert verify_code(code, "a", "a > 0").status == "proved"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        lambda x: np.clip(x, -1e4, 1e4).mean(),
+        lambda x: x[:100].mean(),
+        lambda x: sum(x[start : start + 63].sum() for start in range(0, len(x), 64)) / len(x),
+    ],
+)
+def test_code_that_is_right_on_small_input_only_is_refuted(code):
+    assert verify_code(code, r"\bar x").status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("code", "formula"),
+    [
+        (lambda x, y: np.corrcoef(x, y)[0, 1] * y.std() / x.std(), SLOPE),
+        (lambda z: np.log(np.add(1, np.exp(z))), r"\log(1 + e^z)"),
+        (lambda z: np.log(np.subtract(1, 1 / (1 + np.exp(-z)))), r"-\log(1 + e^z)"),
+        (lambda x: np.divide(np.exp(x), np.exp(x).sum()), r"\frac{e^{x_i}}{\sum_j e^{x_j}}"),
+        (lambda x: np.sin(x.astype(np.float32)).sum(), r"\sum_i \sin x_i"),
+    ],
+)
+def test_right_code_may_overflow_or_lose_digits_on_hard_input(code, formula):
+    assert verify_code(code, formula).status == "tested"
