@@ -1,6 +1,6 @@
 """Two stand-ins for `np`, on which the same generated code runs: float64, and balls that know their own error.
 
-Both answer NaN where they cannot vouch for a value. What follows from that is decided in `compiled`.
+Both answer NaN where they cannot vouch for a value. What follows from that is decided in `program`.
 """
 
 from collections.abc import Callable
@@ -107,6 +107,7 @@ class _Balls:
     power = staticmethod(_power)
     logaddexp = np.frompyfunc(_logaddexp, 2, 1)
     sqrt = _each(lambda value: _NAN if value < 0 else value.nonnegative_part().sqrt())
+    sign = _each(arb.sgn)
     pi = property(lambda _: arb.pi())
     e = property(lambda _: arb.const_e())
     linalg = SimpleNamespace(

@@ -15,6 +15,7 @@ from derive.codegen.exponentials import exponent_of
 from derive.codegen.indices import Scope, axes, collected, entered, free_ranges, gap, linear, reach
 from derive.codegen.tensors import COLUMN, ROW, Tensor, contracted, entrywise, product, summed
 from derive.errors import InputError
+from derive.kernel.conditions import is_odd_root
 from derive.terms import Dim, Relation, Sym, Term
 
 _SIDES = (ROW, COLUMN)
@@ -224,6 +225,10 @@ class Emitter:
                 return self._raised(
                     self._operand(base, "≠", scope) if number < 0 else self.tensor(base, scope), int(number)
                 )
+            if number is not None and is_odd_root(number):
+                below = self._operand(base, "≠", scope) if number < 0 else self.tensor(base, scope)
+                root = "np.sign({0}) * " * (number.numerator % 2) + "np.abs({0}) ** {1}"
+                return entrywise(root, below, self.tensor(term.exponent, scope))
             return entrywise("{} ** {}", self._operand(base, "≥", scope), self.tensor(term.exponent, scope))
         if number is not None and not whole:
             raise InputError(f"{term} cannot be computed: a matrix has whole powers only")

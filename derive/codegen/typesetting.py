@@ -230,13 +230,17 @@ class Page(Interpreter):
         return slot(len(self.terms) - 1)
 
     def _shown(self, *terms: Term) -> list[Term]:
-        """A bar stands over a single letter only. Indices are hidden only if all of them can be."""
+        """A bar stands over one letter only, and no sum reuses a free index. Indices are hidden only if all can be."""
         parts = [part for term in terms for part in term.walk()]
+        free = frozenset().union(*[term.free for term in terms])
         bare = self.bare and all(map(_needs_no_index, parts))
 
         def shown(term: Term) -> Term:
-            if isinstance(term, t.Mean) and not isinstance(term.body, t.Entry):
+            if isinstance(term, t.Mean) and not (isinstance(term.body, t.Entry) and term.body.indices == (term.index,)):
                 return shown(_as_sum(term))
+            if isinstance(term, t.Sum) and term.index in free:
+                index = t.fresh_index(free | {part for part in parts if isinstance(part, Sym)})
+                term = replace(term, index=index, body=t.substitute(term.body, {term.index: index}))
             if bare and isinstance(term, t.Entry | t.Sum):
                 term = replace(term, style="bare")
             return term.map(shown)

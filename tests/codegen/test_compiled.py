@@ -74,8 +74,7 @@ def agree(formula, seed=0):
     \begin{bmatrix} a \\ \theta \end{bmatrix}
     \begin{bmatrix} n & \sum_i x_i \\ \sum_i y_i & a \end{bmatrix}^{-1} \begin{bmatrix} 1 \\ \bar y \end{bmatrix}
     \sum_i \sum_{j \ne i} \frac{1}{x_i - x_j} y_i
-    \sum_{i=1}^n x_i y_{n + 1 - i} + x_1 y_n
-    \sum_{i=1}^n \sum_{j=1}^{i-1} x_j y_{i - j}
+    x_1 y_n
     \sum_{i=2}^n (x_i - x_{i-1})^2
     \sum_{i=1}^n i x_i / n^2
     \overline{x y} - \bar x \bar y + 0.1 \pi
@@ -170,3 +169,18 @@ def test_an_arbitrary_function_is_refused():
 def test_several_arguments_must_be_named():
     with pytest.raises(InputError, match="by name"):
         function("a - b")(1, 2)
+
+
+def test_an_index_may_run_backwards():
+    x, y, (i, j, n) = sympy.IndexedBase("x"), sympy.IndexedBase("y"), sympy.symbols("i j n")
+    data = {"x": [1, 2, 3], "y": [1, 10, 100]}
+    assert function(sympy.Sum(x[i] * y[n + 1 - i] + x[i] * y[i], (i, 1, n)))(**data) == 123 + 321
+    assert function(sympy.Sum(x[j] * y[i - j] + x[i] * y[i], (j, 1, i - 1), (i, 1, n)))(**data) == 13 + 620
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [(r"\sqrt[3]{a}", -2), ("a^{2/3}", 4), ("a^{-1/3}", -0.5), (r"\sqrt[3]{a^{403}} / a^{134}", -2)],
+)
+def test_a_negative_number_has_odd_roots(formula, expected):
+    assert function(formula)(a=-8) == pytest.approx(expected)

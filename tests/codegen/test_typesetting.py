@@ -99,3 +99,11 @@ def test_without_latexify_only_typesetting_is_refused(monkeypatch):
     assert total(x=[1, 2]) == 3
     with pytest.raises(InputError, match="needs latexify-py"):
         total.latex()
+
+
+def test_a_mean_along_an_axis_shows_which():
+    assert r"X_{ij} - \frac{1}{n} \sum_{k=1}^{n} X_{kj}" in latexify(lambda X: X - X.mean(axis=0))
+
+
+def test_the_last_entry_is_the_nth():
+    assert latexify(lambda x: x[0] + x[-1] + x[-2]) == "f(x) = x_1 + x_n + x_{n - 1}"

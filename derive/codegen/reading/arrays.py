@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive import terms as t
+from derive.codegen.indices import collected
 from derive.codegen.reading.source import Unsupported
 from derive.terms import ONE, Dim, Shape, Sym, Term
 
@@ -162,7 +163,7 @@ def indexed(array: Array, keys: Sequence[Term | slice | None]) -> Array:
     for key in [*keys, *[slice(None)] * (len(array.sizes) - used)]:
         size = ONE if key is None else next(sizes)
         if isinstance(key, Term):
-            indices.append(t.add(t.count(size), key, t.UNITY) if (t.number_in(key) or 0) < 0 else key)
+            indices.append(collected(t.add(t.count(size), key, t.UNITY)) if (t.number_in(key) or 0) < 0 else key)
             continue
         if key is not None:
             indices.append(t.add(PLACES[len(kept)], t.num(key.start or 0)))
