@@ -175,10 +175,17 @@ class _Writer:
         body = self.expr(t.substitute(term.body, {term.index: index}))
         self.in_use = outside
         bound, lower, upper = map(self.expr, (index, term.lower, term.upper))
+        # SymPy's `Sum` is no matrix expression, so a sum of matrices is the matrix of the sums of their entries.
+        place = (sympy.Dummy("r"), sympy.Dummy("c"))
+        if term.shape != t.SCALAR:
+            body = body[tuple(0 if size == t.ONE else at for at, size in zip(place, term.shape, strict=True))]
         if isinstance(term, t.Sum) and term.skip is not None:
             body = sympy.Piecewise((body, sympy.Ne(bound, self.expr(term.skip))), (0, True))
         total = sympy.Sum(body, (bound, lower, upper))
-        return total / (upper - lower + 1) if isinstance(term, t.Mean) else total
+        total = total / (upper - lower + 1) if isinstance(term, t.Mean) else total
+        if term.shape == t.SCALAR:
+            return total
+        return sympy.FunctionMatrix(*self._sizes(term.shape), sympy.Lambda(place, total))
 
     def _matrix(self, rows: tuple[tuple[Term, ...], ...]) -> Any:
         if all(cell.shape == t.SCALAR for row in rows for cell in row):

@@ -22,7 +22,7 @@ def counted_from_zero(expr: Any) -> set[Any]:
         entry.base
         for entry, ranges in _entries(expr, {})
         for index in entry.indices
-        if index.xreplace({bound: lower for bound, (lower, _) in ranges.items()}) == 0
+        if _extreme(index, ranges, -1) == 0
     }
 
 
@@ -36,10 +36,7 @@ def data_shapes(expr: Any) -> dict[Any, Shape]:
             raise InputError(f"{entry.base} must have either one index everywhere or two everywhere")
         for axis, index in zip(axes, entry.indices, strict=True):
             if index.free_symbols & ranges.keys():
-                last = index
-                for bound, (lower, upper) in reversed(ranges.items()):
-                    last = last.xreplace({bound: upper if last.coeff(bound).is_positive else lower})
-                axis.append(dim_of(last + int(entry.base in from_zero)))
+                axis.append(dim_of(_extreme(index, ranges, 1) + int(entry.base in from_zero)))
     shapes = {}
     for base, axes in reached.items():
         if base.shape:
@@ -48,6 +45,13 @@ def data_shapes(expr: Any) -> dict[Any, Shape]:
             sizes = [_furthest(axis, letter) for axis, letter in zip(axes, "np", strict=False)]
         shapes[base] = Shape(*[*sizes, ONE][:2])
     return shapes
+
+
+def _extreme(index: Any, ranges: dict[Any, tuple[Any, Any]], sign: int) -> Any:
+    """The greatest value of the index or, for the sign −1, the least."""
+    for bound, (lower, upper) in reversed(ranges.items()):
+        index = index.xreplace({bound: upper if (sign * index.coeff(bound)).is_positive else lower})
+    return index
 
 
 def _furthest(reached: list[Dim], default: str) -> Dim:

@@ -116,3 +116,14 @@ def test_a_users_own_symbols_are_used_again():
 def test_what_has_no_term_is_refused(expr, message):
     with pytest.raises(InputError, match=message):
         from_sympy(expr)
+
+
+def test_a_sum_of_vectors_or_matrices_is_a_matrix_expression():
+    rows = t.Entry(t.Sym("X", t.Shape.of(3, 2)), (I,))
+    targets = t.Entry(t.Sym("y", t.Shape.of(3)), (I,))
+    gram = t.Sum(t.mul(rows, t.Transpose(rows)), I, t.UNITY, t.num(3))
+    mean = t.Mean(t.mul(targets, rows), I, t.UNITY, t.num(3))
+    expr = to_sympy(t.mul(t.add(gram, t.Identity(t.Dim.of(2))), mean)).as_explicit().doit()
+    data, table = sp.ImmutableMatrix([[1, 2], [3, 5], [7, 11]]), sp.MatrixSymbol("X", 3, 2)
+    found = expr.subs({y[1]: 1, y[2]: 0, y[3]: 2}).subs(table, data)
+    assert found == (data.T * data + sp.eye(2)) * data.T * sp.Matrix([1, 0, 2]) / 3
