@@ -82,3 +82,14 @@ def test_a_planted_mistake_fails_on_three_points(assertion, fit):
 def test_data_that_cannot_be_drawn_is_refused():
     with pytest.raises(derive.InputError, match="predictors must be"):
         testing.regression_data(3, max_points=4)
+
+
+def test_a_fit_that_is_right_on_a_few_points_only_fails():
+    with pytest.raises(AssertionError, match="301 in all"):
+        testing.assert_orthogonal_residuals(lambda x, y: np.polyfit(x[:256], y[:256], 1))
+
+
+@pytest.mark.parametrize("tolerance", [np.nan, np.inf, -1])
+def test_a_tolerance_that_checks_nothing_is_refused(tolerance):
+    with pytest.raises(ValueError, match="tolerance"):
+        testing.assert_least_squares(lambda x, y: (0, 0), tolerance=tolerance)

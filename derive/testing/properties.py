@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from derive.errors import InputError
 from derive.testing.strategies import Data, design, exact_data, numbers, regression_data
 from numeric.arrays import Floats
 
@@ -25,6 +26,8 @@ Fit = Callable[..., Any]
 _TOLERANCE = 1e-6
 _EXAMPLES = 30
 _SPARE_POINTS = 7
+_LONG = 301
+_MOST_SHOWN = 20
 
 
 def assert_orthogonal_residuals(
@@ -39,7 +42,15 @@ def assert_orthogonal_residuals(
         if (np.abs(products) > tolerance * np.abs(columns).sum(axis=0) * max(np.abs(y).max(), 1)).any():
             raise _Failure(f"the fit is {_shown(found)}, and Xᵀ(y − Xw) is {_shown(products)}, not 0")
 
-    _for_all("the residuals are not orthogonal to the columns", _data(predictors), check)
+    fault = "the residuals are not orthogonal to the columns"
+    _for_all(fault, _data(predictors), check)
+    # A fit that works in batches, or on a part of the data, is right on a few points.
+    table = np.random.default_rng(0).integers(-80, 81, (predictors + 1, _LONG)) / 8
+    x, y = table[1:].T.squeeze(), table[0]
+    try:
+        check(x, y)
+    except _Failure as failure:
+        raise _report(fault, x, y, failure) from failure.__cause__
 
 
 def assert_shift_equivariant(fit: Fit, *, predictors: int = 1, tolerance: float = _TOLERANCE) -> None:
@@ -132,6 +143,10 @@ class _Fitter:
     intercept: bool
     tolerance: float
 
+    def __post_init__(self) -> None:
+        if not 0 <= self.tolerance < 1:
+            raise InputError(f"the tolerance is relative, so it must be from 0 to below 1, not {self.tolerance}")
+
     def __call__(self, x: Floats, y: Floats) -> Floats:
         by_name = {"x", "y"} <= inspect.signature(self.fit).parameters.keys()
         try:
@@ -179,7 +194,11 @@ def _for_all(fault: str, cases: SearchStrategy[Any], check: Callable[..., None])
         return
     # Hypothesis runs its smallest example last.
     (x, y, *_), failure = failures[-1]
-    raise AssertionError(f"{fault}\n  x = {_shown(x)}\n  y = {_shown(y)}\n  {failure}") from failure.__cause__
+    raise _report(fault, x, y, failure) from failure.__cause__
+
+
+def _report(fault: str, x: Floats, y: Floats, failure: _Failure) -> AssertionError:
+    return AssertionError(f"{fault}\n  x = {_shown(x)}\n  y = {_shown(y)}\n  {failure}")
 
 
 def _data(predictors: int) -> SearchStrategy[Data]:
@@ -191,4 +210,6 @@ def _joined(data: tuple[Floats, Floats], change: Floats) -> tuple[Floats, ...]:
 
 
 def _shown(values: Any) -> str:
+    if np.ndim(values) and len(values) > _MOST_SHOWN:
+        return f"{_shown(values[:3])[:-1]}, … ({len(values)} in all)]"
     return f"[{', '.join(map(_shown, values))}]" if np.ndim(values) else f"{values + 0:.10g}"
