@@ -33,11 +33,10 @@ def command(
 
     A PATH is a .tex, .md, .qmd, .Rmd or .ipynb file, or a folder. Exit status: 0 fine, 1 something is refuted.
     """
-    # Checking makes many small terms and keeps most of them, so frequent collections would only cost time.
-    gc.set_threshold(1_000_000)
     from derive.notes import check
 
     report = check(paths, macros=macros, given=given, encoding=encoding)
+    # The terms that are still cached need not be collected on the way out.
     gc.freeze()
     if as_json or output == "json":
         print(json.dumps(report.data(), indent=2))

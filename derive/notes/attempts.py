@@ -8,10 +8,11 @@ from functools import cached_property, lru_cache
 from itertools import chain, product
 
 from derive.errors import InputError
-from derive.kernel import Status, Verdict, judge
+from derive.kernel import Status, Verdict, judge, unfold
 from derive.notes.knowledge import Knowledge, defined_name
 from derive.notes.links import Link
 from derive.notes.settings import Setting, Settings
+from derive.notes.sides import Side, names_in
 from derive.reader.setting import read
 from derive.reader.statements import Line
 from derive.reader.syntax import Node, Reading, Unreadable, branch
@@ -40,11 +41,15 @@ class Attempt:
 
     @cached_property
     def fits(self) -> bool:
-        try:
-            shapes = {side.shape for side in (self.claim.left, self.claim.right) if side != NOUGHT}
-        except Misfit:
-            return False
-        return len(shapes) < 2 and self.definitions_fit
+        return _fits(self.claim) and self.definitions_fit
+
+    @property
+    def facts_fit(self) -> bool:
+        return all(map(_fits, self.context.facts))
+
+    @property
+    def unfolded(self) -> Relation:
+        return replace(self.claim, left=unfold(self.claim.left, self.context))
 
     @cached_property
     def quick(self) -> Verdict:
@@ -57,6 +62,13 @@ class Attempt:
     def _verdict(self, search: bool) -> Verdict:
         # An equal claim that was judged before may be spelled otherwise.
         return replace(_judged(self.claim, self.context, search), claim=self.claim)
+
+
+def _fits(relation: Relation) -> bool:
+    try:
+        return len({side.shape for side in (relation.left, relation.right) if side != NOUGHT}) < 2
+    except Misfit:
+        return False
 
 
 @lru_cache(maxsize=REMEMBERED)
@@ -126,7 +138,7 @@ class Attempts(Settings):
         definitions = [each for each in setting.definitions if each.suits(link.calls)]
         given = (*known.background(names, shapes, link.iterates), *definitions, *setting.premises)
         functions = {defined_name(each.node.args[0]) for each in definitions if each.node.args[0].kind == "call"}
-        oblong = known.designs & names & {"X", r"\Phi"} if shapes else set()
+        oblong = known.designs & names & {"X", r"\tilde{X}", r"\Phi"} if shapes else set()
         reading = Reading(layout=layout, values=frozenset((known.values & names) - functions), oblong=frozenset(oblong))  # type: ignore[arg-type]
         sides = forms or (link.left.node, link.right.node)
         claim = branch("chain", 0, *sides, text="=" if link.sign in "≈≔≕" else link.sign)
@@ -142,7 +154,8 @@ class Attempts(Settings):
     def readings(self, setting: Setting) -> Iterator[Attempt]:
         """The link as it could also be meant."""
         sides = self.link.left, self.link.right
-        forms = list(product(sides[0].forms, sides[1].forms))[1:MAX_FORMS]
+        forms = list(product(self._forms(sides[0]), self._forms(sides[1])))[1:MAX_FORMS]
+        forms += self._with_small_means()
         first = self.attempt(setting)
         if first and not first.definitions_fit:
             return
@@ -161,6 +174,20 @@ class Attempts(Settings):
             for layout in ("rows", "jacobian"):
                 if (found := self.attempt(setting, layout=layout)) and found.claim != first.claim:
                     yield found
+
+    def _forms(self, side: Side) -> list[Node]:
+        # Σxy − x̄ȳ has lost its n, if the author writes Σx² − n x̄² elsewhere. Σ y_i − ȳ may only have lost its brackets.
+        is_closed = self.knowledge.closes_sums and side.subtracts_product_of_means
+        return [form for form in side.forms if not (is_closed and form == side.running_form)]
+
+    def _with_small_means(self) -> list[tuple[Node, Node]]:
+        """With x̄ for X̄, where the data is x_i and X has no other use."""
+        nodes = self.link.left.node, self.link.right.node
+        if "bar" not in self.link.kinds or not any({name, name.upper()} <= self.link.names for name in "xy"):
+            return []
+        left, right = map(_small_means, nodes)
+        is_used = (names_in(left) + names_in(right)).keys() & set("XY")
+        return [] if is_used or any(map(self.knowledge.definition, "xy", [(), ()])) else [(left, right)]
 
     def _rows(self, first: Attempt) -> list[set[str]]:
         """The vectors that may be rows: x_i, and any that the document has not used as a column."""
@@ -205,6 +232,12 @@ class Attempts(Settings):
             ):
                 return replace(loose, note="with the shapes that fit")
         return None
+
+
+def _small_means(node: Node) -> Node:
+    if node.kind == "bar" and node.args[0].spelled in ("X", "Y"):
+        return node.having(replace(node.args[0], text=node.args[0].text.lower()))
+    return node.having(*map(_small_means, node.args)) if node.args else node
 
 
 def _as_rows(node: Node, names: set[str]) -> Node:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from derive.kernel import Status
-from derive.notes import prose
+from derive.notes import estimates, prose
 from derive.notes.attempts import Attempt, Attempts
 from derive.notes.knowledge import defined_name
 from derive.notes.sides import CONSTANTS
@@ -73,7 +73,7 @@ def _assumptions(attempts: Attempts, accused: Attempt, explained: bool) -> Itera
 def _estimates(unknowns: list[Sym], names: set[str], x: str, y: str) -> Iterator[list[str]]:
     """The parameters may be the least-squares estimates."""
     numbers = [symbol.name for symbol in unknowns if symbol.shape == SCALAR]
-    slope = rf"\frac{{\sum_i ({x}_i - \bar {x})({y}_i - \bar {y})}}{{\sum_i ({x}_i - \bar {x})^2}}"
+    slope = estimates.slope(x, y)
     for w, b in permutations(numbers, 2) if {x, y} <= names else ():
         yield [f"{w} := {slope}", rf"{b} := \bar {y} - ({w}) \bar {x}"]
     for w in numbers:

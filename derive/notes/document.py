@@ -16,14 +16,14 @@ from derive.notes import prose
 from derive.notes.chains import Chain, Splitter
 from derive.notes.findings import Finding
 from derive.notes.judging import Judging, Outcome
-from derive.notes.knowledge import ZERO, Knowledge, Statement, defined_name
+from derive.notes.knowledge import ZERO, Knowledge, Statement, defined_name, grams
 from derive.notes.links import Link
 from derive.notes.scanner import Formula, Given
 from derive.notes.sides import CONSTANTS, stem
 from derive.notes.sources import Excerpt
 from derive.reader.setting import read
 from derive.reader.statements import Line, parse
-from derive.reader.syntax import Unreadable, items
+from derive.reader.syntax import Node, Unreadable, items
 from derive.reader.usage import INDEX_LETTERS
 
 _SIZES = frozenset("nmNpd")
@@ -67,6 +67,8 @@ class _Document:
                 chain.sides[0] = head[1]
             for side in chain.sides:
                 self.known.notice(side.node)
+        sides = [side for chain in chains for side in chain.sides]
+        self.known.closes_sums = any(side.closes_a_sum for side in sides) and not any(side.runs_on for side in sides)
         for chain in chains:
             name, explicit = self._defined_by(chain), _explicit_side(chain)
             if name and not chain.sides[explicit].problem:
@@ -133,6 +135,8 @@ class _Document:
                 outcome = Outcome.NO_CLAIM
                 continue
             outcome = self._first_link(link, name) if k == 0 else self._further_link(link)
+            if k == 0 and self._is_another_model(name, link, outcome):
+                known.remodelled = known.line
             if k == 0 and outcome in (Outcome.IDENTITY, Outcome.BY_DEFINITION):
                 # The name is only restated.
                 name = name if not known.definitions.get(name) and sides[0].node.kind != "bar" else ""
@@ -144,6 +148,14 @@ class _Document:
         if sides[0].is_derivative and not chain.zeroed and last.names and "derivative" not in last.kinds:
             line = chain.signs[-1][1].place().line
             known.equations.append(replace(Statement.of(last.node, "=", ZERO, line, fact=True), implied=True))
+
+    def _is_another_model(self, name: str, link: Link, outcome: Outcome) -> bool:
+        earlier = self.known.definitions.get(name)
+        if not earlier or not link.right.names:
+            return False
+        if name in ("y", "Y"):
+            return earlier[-1].needs.keys() != link.right.names.keys()
+        return outcome is Outcome.OPEN and self.known.is_parameter(name)
 
     def _define(self, name: str, chain: Chain, body: int) -> None:
         known, sides, definition = self.known, chain.sides, _definition(chain, body)
@@ -197,15 +209,16 @@ class _Document:
         return outcome
 
     def _naming(self, link: Link) -> Outcome | None:
-        """The … = S_xx that gives a new name to what stands before it."""
-        node, name = link.right.node, defined_name(link.right.node)
+        """The … = S_xx that gives a new name to what stands before it, or the … y = Hy that names a matrix."""
+        body, node = _without_last_factor(link.left.node, link.right.node)
+        name = defined_name(node)
         if node.kind != "name" or not name or not link.left.names or name in link.left.names or name in _SIZES:
             return None
         if link.sign == "=" and (
             self.known.versions(name) or name in self.known.variables or name in ("x", "y", "X", "Y")
         ):
             return None
-        self.known.define(name, Statement.of(node, "=", link.left.node, link.place.line))
+        self.known.define(name, Statement.of(node, "=", body, link.place.line))
         return Outcome.NO_CLAIM
 
     def _impose(self, link: Link, lasting: bool = False) -> Outcome:
@@ -225,6 +238,15 @@ class _Document:
             self.known.rewritten.discard(statement.node)
             self.known.equations.append(statement)
         return Outcome.NO_CLAIM
+
+
+def _without_last_factor(left: Node, right: Node) -> tuple[Node, Node]:
+    """X(XᵀX)⁻¹Xᵀ and H, for X(XᵀX)⁻¹Xᵀy = Hy. Other sides stay as they are."""
+    if left.kind == right.kind == "mul" and len(right.args) == 2 and left.args[-1] == right.args[-1] and grams(left):
+        *factors, _ = left.args
+        if right.args[0].spelled.isupper():
+            return left.having(*factors) if len(factors) > 1 else factors[0], right.args[0]
+    return left, right
 
 
 def _definition(chain: Chain, body: int) -> Statement:

@@ -13,10 +13,11 @@ from derive.errors import InputError
 from derive.kernel import Status, Verdict
 from derive.notes import arithmetic
 from derive.notes.attempts import Attempt, Attempts
+from derive.notes.estimates import misquoted
 from derive.notes.findings import Finding
 from derive.notes.knowledge import ZERO, Knowledge, Statement
 from derive.notes.links import Link
-from derive.notes.misfits import misfit, zero_divisor
+from derive.notes.misfits import misfit, missing_matrix, zero_divisor
 from derive.notes.mistakes import Inquiry
 from derive.notes.repairs import Mistake
 from derive.notes.settings import Setting
@@ -57,9 +58,9 @@ class Judging:
         self.findings.append(Finding(*link.place, status, link.role, reason, verdict, repair))
 
     def definition(self, link: Link) -> Outcome:
-        """A definition is wrong only if it has no value."""
+        """A definition is wrong only if it has no value, or misquotes the least-squares line."""
         attempts = Attempts(link, self.known)
-        mistake = zero_divisor(attempts) or misfit(attempts, [Setting()])
+        mistake = zero_divisor(attempts) or misfit(attempts, [Setting()]) or misquoted(attempts)
         return self._accuse(link, mistake) if mistake else Outcome.NO_CLAIM
 
     def claim(self, link: Link, quietly: bool) -> Outcome:
@@ -68,9 +69,13 @@ class Judging:
             return self.unreadable(link.place, link.role, problem)
         attempts = Attempts(link, self.known)
         if link.role == "arithmetic":
-            return self._arithmetic(attempts)
+            return self._arithmetic(attempts, Setting())
+        if attempts.with_listed_data:
+            return self._arithmetic(attempts, attempts.with_listed_data)
         if mistake := zero_divisor(attempts):
             return self._accuse(link, mistake)
+        if self._was_set_to_zero(link) and not attempts.proof(attempts.by_definitions):
+            return Outcome.NO_CLAIM
         inquiry = Inquiry(attempts)
         proof = (
             attempts.proof(attempts.by_definitions)
@@ -81,7 +86,9 @@ class Judging:
         )
         if not proof and link.left.node in self.blamed and not link.first and self._repeats(link):
             return Outcome.WRONG
-        if not proof and (mistake := misfit(attempts, attempts.by_definitions[:2]) or inquiry.mistake()):
+        if not proof and (
+            mistake := misfit(attempts, attempts.by_definitions[:2]) or inquiry.mistake() or missing_matrix(attempts)
+        ):
             return self._accuse(link, mistake)
         if proof := proof or inquiry.confirmed or attempts.loose_proof():
             self._add(link, proof.thorough.status, _grounds(proof), proof.thorough)
@@ -101,16 +108,24 @@ class Judging:
             self._add(link, Status.UNKNOWN, inquiry.reason or "it does not follow from the formulas before it")
         return Outcome.OPEN
 
+    def _was_set_to_zero(self, link: Link) -> bool:
+        """Whether this is the B = 0 of A = B = 0, which is a premise by now and would only prove itself."""
+        latest = self.known.equations[-1].node.args if self.known.equations else ()
+        return not link.first and link.right.is_zero and latest == (link.left.node, ZERO)
+
     def _both_zero(self, link: Link) -> Attempt | None:
         """In 0 = A = B, B may be A divided by a constant."""
         if not link.zeroed or link.left.is_zero or link.right.is_zero or link.has_derivative:
             return None
         premise = Statement.of(link.left.node, "=", ZERO, link.place.line, fact=True).with_hats(link.right.names)
         zero = Side(link.right.excerpt.saying("0", 0))
-        return Attempts(replace(link, left=link.right, right=zero), self.known).proof([Setting(premises=(premise,))])
+        attempts = Attempts(replace(link, left=link.right, right=zero), self.known)
+        proof = attempts.proof([Setting(premises=(premise,))])
+        # If B is 0 whatever A is, that says nothing about A.
+        return None if not proof or attempts.proof([Setting()]) else proof
 
-    def _arithmetic(self, attempts: Attempts) -> Outcome:
-        link, attempt = attempts.link, attempts.attempt(Setting())
+    def _arithmetic(self, attempts: Attempts, setting: Setting) -> Outcome:
+        link, attempt = attempts.link, attempts.attempt(setting)
         # Nobody writes 0 = 1 by mistake.
         if link.left.text.isdigit() and link.right.text.isdigit() and link.first:
             return Outcome.NO_CLAIM
@@ -120,14 +135,14 @@ class Judging:
         if verdict.status is not Status.REFUTED:
             self._add(link, verdict.status, verdict.reason or "it is exact", verdict)
             return Outcome.OPEN if verdict.status is Status.UNKNOWN else Outcome.IDENTITY
-        readings = [each for each in (attempt, *attempts.readings(Setting())) if each.fits]
+        readings = [each for each in (attempt, *attempts.readings(setting)) if each.fits]
         try:
             if link.sign in "=≈" and any(
-                arithmetic.agrees_when_rounded(each.claim, link.sign == "≈") for each in readings
+                arithmetic.agrees_when_rounded(each.unfolded, link.sign == "≈") for each in readings
             ):
                 self._add(link, Status.TESTED, "it holds to the digits shown")
                 return Outcome.IDENTITY
-            value = arithmetic.rounded(attempt.claim.left) if attempt.fits else ""
+            value = arithmetic.rounded(attempt.unfolded.left) if attempt.fits else ""
         except InputError:
             value = ""
         if not value or not arithmetic.is_calculation(link):
@@ -140,20 +155,21 @@ class Judging:
             )
         return Outcome.WRONG
 
-    def _repeats(self, link: Link, definitions: Sequence[Statement] = ()) -> bool:
+    def _repeats(self, link: Link, setting: Setting | None = None) -> bool:
         sides = (
             [link.left]
             if link.role == "arithmetic" and not link.first
             else [s for s in (link.left, link.right) if s.names]
         )
-        nodes = [side.node for side in sides] + [definition.node.args[1] for definition in definitions]
+        used = (*setting.definitions, *setting.premises) if setting else ()
+        nodes = [side.node for side in sides] + [node for each in used for node in (each.original or each.node).args]
         earlier = next((self.blamed[node] for node in nodes if node in self.blamed), None)
         if earlier:
             self._add(link, Status.UNKNOWN, f"it carries on from the mistake on line {earlier}")
         return bool(earlier)
 
     def _accuse(self, link: Link, mistake: Mistake) -> Outcome:
-        if self._repeats(link, mistake.attempt.setting.definitions):
+        if self._repeats(link, mistake.attempt.setting):
             return Outcome.WRONG
         if mistake.on_left and (start := link.left.place).line != link.place.line:
             link = replace(link, place=start)

@@ -17,8 +17,8 @@ from derive.reader.syntax import Node, branch, unbracketed
 from derive.reader.usage import head_of
 
 ZERO = Node("num", 0, "0")
-_DESIGNS = ("X", "A", r"\Phi", "Z")
-_PARAMETER = re.compile(r"(\\hat\{)?([abw]|\\(alpha|beta|theta))\}?(_\d)?(\^\{\*\})?")
+_DESIGNS = ("X", "A", r"\Phi", "Z", r"\tilde{X}")
+_PARAMETER = re.compile(r"(\\hat\{)?([abw]|\\(alpha|beta|theta|omega))\}?(_\d)?(\^\{\*\})?")
 MAX_DEFINITIONS = 16
 NEARBY_LINES = 10
 RECENT_EQUATIONS = 12
@@ -51,6 +51,11 @@ class Statement:
     def needs(self) -> Counter[str]:
         """The names in a definition's body."""
         return names_in(self.node.args[1])
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it defines data by its numbers."""
+        return not self.needs and self.node.args[1].kind in ("tuple", "matrix")
 
     def suits(self, calls: set[tuple[str, int]]) -> bool:
         """Not if it defines a function with another number of arguments than these calls have."""
@@ -125,6 +130,10 @@ class Knowledge:
         """The X of XᵀX."""
         self.columns: Counter[str] = Counter()
         """How much more often a name is used as a column, as in Xw and wᵀX, than as a row."""
+        self.remodelled = 0
+        """The last line that gave another model or another estimate. Definitions before it may be out of date."""
+        self.closes_sums = False
+        """Whether the author is seen to end sums at + and −, and never to let one run on."""
         self.habits: set[str] = set()
         """The assumptions that the words have mentioned: see `prose.habits`."""
 

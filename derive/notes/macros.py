@@ -46,7 +46,7 @@ _USUAL = {
     r"\pause": Macro(""),
     r"\onslide": Macro(""),
     **{name: Macro("#1", 1) for name in (r"\alert", r"\uncover", r"\visible", r"\ensuremath", r"\boxed", r"\lefteqn")},
-    r"\textcolor": Macro("#2", 2),
+    **{name: Macro("#2", 2) for name in (r"\textcolor", r"\cancelto")},
 }
 
 

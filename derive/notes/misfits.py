@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from derive import terms as t
 from derive.notes import prose
 from derive.notes.attempts import Attempt, Attempts
-from derive.notes.knowledge import ZERO, grams
+from derive.notes.knowledge import NEARBY_LINES, ZERO, grams
 from derive.notes.repairs import Mistake
 from derive.notes.settings import Setting
 from derive.notes.sides import CONSTANTS
@@ -55,6 +55,41 @@ def misfit(attempts: Attempts, settings: Sequence[Setting]) -> Mistake | None:
         if is_plain and _has_no_value(attempts):
             fallback = fallback or Mistake(attempt)
     return None if fits_somehow else fallback
+
+
+def missing_matrix(attempts: Attempts) -> Mistake | None:
+    """A solving step whose shapes clash with the equation before it, and which follows once X or Xᵀ is put in."""
+    link, known = attempts.link, attempts.knowledge
+    latest = known.related(link.names)[:1]
+    designs = sorted(known.designs & link.names)
+    if not (latest and designs and link.first and link.can_be_wrong) or link.has_derivative:
+        return None
+    if link.place.line - latest[0].line > NEARBY_LINES or latest[0].names != link.names:
+        return None
+    setting = Setting(premises=(latest[0],))
+    attempt = attempts.attempt(setting)
+    if not attempt or not _is_about_matrices(attempt) or prose.speaks_of_square(link.formula):
+        return None
+    if any(each.fits and each.facts_fit for each in (attempt, *attempts.readings(setting))):
+        return None
+    design = Node("name", 0, designs[0])
+    for factor, on_left in product((branch("transpose", 0, design, text="⊤"), design), (False, True)):
+        for node in islice(_insertions((link.left if on_left else link.right).node, factor), MAX_CHANGES):
+            mended = attempts.attempt(setting, (node, link.right.node) if on_left else (link.left.node, node))
+            if mended and mended.fits and mended.facts_fit and mended.claim.left != mended.claim.right and mended.quick:
+                side = mended.claim.left if on_left else mended.claim.right
+                reason = f"its shapes do not fit those of line {latest[0].line}"
+                return Mistake(attempt, f"put in the factor {_named(factor)}, to get {side}", on_left, reason)
+    return None
+
+
+def _insertions(node: Node, factor: Node) -> Iterator[Node]:
+    if node.kind == "name":
+        yield branch("mul", node.at, factor, node)
+    elif node.kind in ("mul", "add", "neg", "group", "pow"):
+        for k, arg in enumerate(node.args[:1] if node.kind == "pow" else node.args):
+            for new in _insertions(arg, factor) if node.kind != "pow" or arg.kind == "group" else ():
+                yield node.having(*node.args[:k], new, *node.args[k + 1 :])
 
 
 def _is_about_matrices(attempt: Attempt) -> bool:

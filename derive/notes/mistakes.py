@@ -21,7 +21,9 @@ from derive.notes.settings import Setting
 from derive.notes.sides import CONSTANTS
 from derive.reader.syntax import Node, unbracketed
 
-_PLAIN = re.compile(r"[a-dmnNptv-zXYi-l]|(\\hat\{)?([abw]|\\(alpha|beta|theta))\}?(_\d|\^\{\*\})?|\\(lambda|eta|mu)")
+_PLAIN = re.compile(
+    r"[a-dmnNptv-zXYi-l]|(\\hat\{)?([abw]|\\(alpha|beta|theta|omega))\}?(_\d|\^\{\*\})?|\\(lambda|eta|mu)"
+)
 """The names that stand for any data or any parameter. Others, such as e, ŷ or H, may have a meaning given in words."""
 _COUNTS = frozenset("nmN")
 _SIZES = _COUNTS | frozenset("pdk")
@@ -114,7 +116,9 @@ class Inquiry:
         for part in side.walk():
             if isinstance(part, t.Derivative) and not isinstance(part.body, t.Derivative):
                 inner = {symbol.name for symbol in unfold(part.body, attempt.context).free}
-                loose = [name for name in inner if not _PLAIN.fullmatch(name) and not name[0].isupper()]
+                # A tilde marks data or weights that were extended by the intercept.
+                letters = [name.removeprefix(r"\tilde{").rstrip("}") if "tilde" in name else name for name in inner]
+                loose = [name for name in letters if not _PLAIN.fullmatch(name) and not name[0].isupper()]
                 if loose or not {symbol.name for symbol in part.variable.free} - CONSTANTS <= inner:
                     raise InputError(f"it is not clear how {part.body} depends on {part.variable}")
                 names |= inner
@@ -200,9 +204,9 @@ class Inquiry:
             return self._are_two_sizes(left | right | {part.sub for part in link.left.node.walk()} - {""})
         # A function such as f is soon another one, a root may rest on a sign, and x′ may be a new x.
         definitions = attempt.setting.definitions
+        oldest = max(link.place.line - _STALE, self.attempts.knowledge.remodelled)
         if any(
-            link.place.line - each.line > _STALE or (each.node.args[0].kind == "call" and len(each.needs) < 3)
-            for each in definitions
+            each.line < oldest or (each.node.args[0].kind == "call" and len(each.needs) < 3) for each in definitions
         ):
             return False
         if link.kinds & {"function", "abs"} or ("prime" in link.kinds and "X" not in left):

@@ -33,8 +33,8 @@ _RESCALED = re.compile(
 )
 _REMARKS = re.compile(r"\\(?:text|mbox)\w*\{[^{}]*")
 _SPECIAL = re.compile(
-    r"(?i)\b(unit |normali[sz]|perpendicular|orthogonal|uncorrelated|small|large|first.order|special|vanish|equally)"
-    r"|단위|수직|직교|정규화|충분히|무상관"
+    r"(?i)\b(unit |normali[sz]|perpendicular|orthogonal|uncorrelated|small|large|first.order|special|vanish|equally"
+    r"|origin\b|(no|without( an| the)?) intercept)|원점|절편[이을] (없|제거|0)|단위|수직|직교|정규화|충분히|무상관"
 )
 _BINARY = re.compile(
     r"(?i)dummy|binary|indicator|bernoulli|\blabels?\b(?!\{)|\\pm ?1|0 or 1|0, ?1\\\}|더미|이진|가변수"

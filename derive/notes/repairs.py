@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from derive import terms as t
 from derive.errors import InputError
-from derive.kernel import Verdict, evaluate, judge
-from derive.kernel.evaluation import NoValue
+from derive.kernel import NoValue, Verdict, evaluate, judge
 from derive.notes.arithmetic import cells, with_part
 from derive.notes.attempts import Attempt
 from derive.terms import SCALAR, Context, Misfit, Relation, Term
@@ -107,10 +106,10 @@ def _reaching(target: Term, changes: list[Change], values: Mapping[t.Sym, Term],
     except NoValue:
         half = len(changes) // 2
         halves = (changes[:half], changes[half:]) if half else ()
-        return [each for part in halves for each in _reaching(target, part, values, context)] if half else changes
+        return [each for part in halves for each in _reaching(target, part, values, context)]
     except InputError:
         return changes
-    numbers, wanted = ([t.number_in(cell) or 0 for cell in each] for each in (stack, cells(target)))
+    numbers, wanted = ([t.number_in(cell) or Fraction(0) for cell in each] for each in (stack, cells(target)))
     size = len(numbers) // len(changes)
     return [
         change
@@ -196,6 +195,13 @@ class _Changes:
                         yield Change(
                             "data", "multiply the summand by {}", (entry,), replace(term, body=t.mul(body, entry))
                         )
+        match term:
+            case t.Sum(t.Pow(t.Entry() as base, exponent)) if exponent == _TWO and _is_number(base):
+                outside = t.power(replace(term, body=base), 2)
+                yield Change("square", "write {} for {}", (outside, term), outside)
+            case t.Pow(t.Sum(t.Entry() as base) as total, exponent) if exponent == _TWO and _is_number(base):
+                inside = replace(total, body=t.power(base, 2))
+                yield Change("square", "write {} for {}", (inside, term), inside)
         if isinstance(term, t.Sym | t.Entry | t.Binder | t.Add | t.Norm) and _is_number(term):
             yield Change("square", "square {}", (term,), t.power(term, 2))
         elif isinstance(term, t.Sym | t.Add | t.Matrix | t.Mul) and not _is_number(term):

@@ -39,7 +39,7 @@ _ESCAPES = (
     (re.compile(r"&amp;"), "&"),
     (re.compile(r"&lt;"), "<"),
     (re.compile(r"&gt;"), ">"),
-    (re.compile(r"(?<!\\)\\([_*])"), r"\1"),
+    (re.compile(r"(?<!\\)\\([_*]|\^(?!\{[A-Za-z](?:_\w)?\}))"), r"\1"),
     (re.compile(r"\\{3,}(?![A-Za-z])"), r"\\\\"),
     (re.compile(r"<br */?>|`|(?<![\d\\])(?<!\d )%.*"), ""),
 )

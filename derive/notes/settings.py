@@ -73,6 +73,16 @@ class Settings:
         return _distinct(Setting(tuple(choice)) for choice in choices)
 
     @cached_property
+    def with_listed_data(self) -> Setting | None:
+        """For Σxᵢyᵢ = 11, the lists of numbers on its own line, if they give all its names."""
+        link, known = self.link, self.knowledge
+        if not (link.first and link.right.is_numeric and link.left.kinds & {"sum", "bar"}) or link.right.is_zero:
+            return None
+        latest = [each for name in sorted(link.names) for each in known.definitions.get(name, [])[-1:]]
+        lists = [each for each in latest if each.is_list and each.line == known.line]
+        return Setting(tuple(lists)) if lists and len(lists) == len(link.names) else None
+
+    @cached_property
     def by_other_definitions(self) -> list[Setting]:
         """With one name as it was defined earlier, or as it is defined next."""
         found = []
@@ -138,8 +148,18 @@ class Settings:
         return [
             each
             for each in settings
-            if not self.loose_names(each) and (not self.link.is_value or self._gives_values(each))
+            if not self.loose_names(each)
+            and (not self.link.is_value or self._gives_values(each))
+            and (each == self.by_definitions[0] or not self._brings_new_names(each))
         ]
+
+    def _brings_new_names(self, setting: Setting) -> bool:
+        """Whether a name is given again in terms of others that the setting lacks: then it is most likely redefined."""
+        link = self.link
+        if not link.first or link.left.node.kind == "bar" or not defined_name(link.left.node):
+            return False
+        spoken_of = {name.lower() for name in (*setting.names, *link.left.names, *CONSTANTS, *_SIZES)}
+        return not link.has_derivative and any(name.lower() not in spoken_of for name in link.right.names)
 
     def _gives_values(self, setting: Setting) -> bool:
         """Whether a setting could show that w = 1.1: it has no data but what it defines."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from derive.notes.sources import Excerpt, Place
 from derive.reader.statements import parse
@@ -13,9 +14,11 @@ from derive.reader.usage import has_index_letter, has_matrix_signs, positions
 
 # A sum that leaves its own index behind it was meant to run on, so that reading comes first.
 _FIRST = Reading(sums="index", slash="beside")
+_CLOSED = Reading(slash="beside")
+_RUNNING = Reading(sums="side", slash="beside")
 _OTHERS = (
-    ("sum", Reading(slash="beside")),
-    ("sum", Reading(sums="side", slash="beside")),
+    ("sum", _CLOSED),
+    ("sum", _RUNNING),
     ("derivative function", Reading(sums="index", operators="factor", slash="beside")),
     ("derivative", Reading(sums="index", operators="side", slash="beside")),
     ("derivative", Reading(sums="side", operators="side", slash="beside")),
@@ -77,6 +80,20 @@ def shows_matrices(node: Node) -> bool:
     )
 
 
+def _tidied(side: Node) -> Node:
+    return _of_sigma(unbracketed(side))
+
+
+def _of_sigma(node: Node) -> Node:
+    """A likelihood L(β, σ²) is a function of σ."""
+    args = [_of_sigma(arg) for arg in node.args]
+    if node.kind == "call" and args[1].kind == "tuple" and (last := args[1].args[-1]).kind == "pow":
+        base, exponent = last.args
+        if base.spelled in (r"\sigma", r"\hat{\sigma}") and exponent.text == "2":
+            args[1] = args[1].having(*args[1].args[:-1], base)
+    return node.having(*args) if args else node
+
+
 def _nesting(node: Node) -> int:
     return (node.kind == "sum") + max(map(_nesting, node.args), default=0)
 
@@ -114,7 +131,7 @@ class Side:
 
     @cached_property
     def node(self) -> Node:
-        return Node("none", 0) if isinstance(self._first, Unreadable) else unbracketed(self._first)
+        return Node("none", 0) if isinstance(self._first, Unreadable) else _tidied(self._first)
 
     @cached_property
     def kinds(self) -> frozenset[str]:
@@ -125,10 +142,36 @@ class Side:
         """Each reasonable reading, the likeliest first."""
         others = [_parsed(self.text, reading) for kinds, reading in _OTHERS if self.kinds & set(kinds.split())]
         # A sum may run on past a + sign, but not through another sum.
-        forms = [
-            unbracketed(node) for node in others if isinstance(node, Node) and _nesting(node) <= _nesting(self.node)
-        ]
+        forms = [_tidied(node) for node in others if isinstance(node, Node) and _nesting(node) <= _nesting(self.node)]
         return tuple(dict.fromkeys([self.node, *forms, *([_from_one(self.node)] if self.counts_from_zero else [])]))
+
+    @cached_property
+    def running_form(self) -> Node | None:
+        """The reading in which sums take in the later terms that lack their index, if that is another reading."""
+        node = _parsed(self.text, _RUNNING) if "sum" in self.kinds else None
+        return _tidied(node) if isinstance(node, Node) and _tidied(node) != self.node else None
+
+    @property
+    def runs_on(self) -> bool:
+        """Whether a sum must go on past + or −, as its index does."""
+        return {"sum", "add"} <= self.kinds and _parsed(self.text, _CLOSED) != self._first
+
+    @cached_property
+    def _after_sums(self) -> list[Node]:
+        """The terms that follow a sum, without their signs."""
+        pairs = [pair for part in self.node.walk() if part.kind == "add" for pair in pairwise(part.args)]
+        return [second.args[0] if second.kind == "neg" else second for first, second in pairs if first.kind == "sum"]
+
+    @property
+    def closes_a_sum(self) -> bool:
+        """Whether a sum must end at + or −, as in Σx² − n x̄², where the next term has been summed already."""
+        return any(term.kind == "mul" and term.args[0].spelled in ("n", "N") for term in self._after_sums)
+
+    @property
+    def subtracts_product_of_means(self) -> bool:
+        """As Σxy − x̄ȳ and Σx² − x̄² do."""
+        products = [term for term in self._after_sums if term.kind in ("mul", "dot", "pow")]
+        return any(all(unbracketed(arg).kind in ("bar", "num") for arg in term.args) for term in products)
 
     @cached_property
     def counts_from_zero(self) -> bool:
