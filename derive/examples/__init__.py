@@ -4,7 +4,8 @@ Each piece makes further sections, which are data. Wording and drawing are left 
 point to `numeric`.
 
     entered, inputs, drawing, starts    what a user gave, which symbols need values, and made-up values
-    givens, linear, worked, exercise    examples in exact fractions, judged by the kernel
+    givens, substitution, linear        the data and its sums, a formula on numbers, and a system on numbers
+    worked, model, exercise             whole examples in exact fractions, judged by the kernel
     landscape, fits, crosscheck         what was derived, beside methods that share nothing with it
     methods, runs, traces               Newton's method and gradient descent
     plots, tables, course, sections     figures, a user's table, the course's own examples, and their order

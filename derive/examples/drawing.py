@@ -11,8 +11,7 @@ from derive.errors import InputError
 from derive.examples.inputs import Inputs, Unsuited
 from derive.examples.numerals import Exact, exact, numbers_in
 from derive.examples.sample import Sample
-from derive.kernel import examples, unfold
-from derive.kernel.evaluation import NoValue
+from derive.kernel import NoValue, examples, unfold
 from derive.terms import SCALAR, Sym
 from numeric import datasets
 

@@ -19,9 +19,11 @@ from derive.terms import Relation, Term
 def solve(page: Page, system: System) -> Exact:
     """Returns the solution of two or more equations with rational sides."""
     sample = page.sample
-    for side in (system.matrix, system.right):
-        if side.shape.rows.letters and not isinstance(side, t.Sym):
-            _multiply_out(page, side)
+    sides = [side for side in (system.matrix, system.right) if side.shape.rows.letters and not isinstance(side, t.Sym)]
+    if sides:
+        page.say("example.products")
+    for side in sides:
+        _multiply_out(page, side)
     matrix, right = number(sample, system.matrix), number(sample, system.right)
     page.say("example.equations")
     page.impose(Relation(t.mul(system.matrix, system.unknowns), "=", system.right))

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive import terms as t
+from derive.kernel import number_shown
 from derive.steps import Value, phrase
 from derive.terms import Term
 
@@ -31,19 +32,7 @@ def exact(numbers: object) -> Exact:
 def numbers_in(value: Term) -> Exact:
     """Those of a value that the kernel gave."""
     rows = value.rows if isinstance(value, t.Matrix) else ((value,),)
-    return exact([[_number(cell) for cell in row] for row in rows])
-
-
-def _number(term: Term) -> Fraction:
-    match term:
-        case t.Neg(size):
-            return -_number(size)
-        case t.Mul((mantissa, scale)):
-            return _number(mantissa) * _number(scale)
-        case t.Pow(base, exponent):
-            return _number(base) ** int(_number(exponent))
-    assert isinstance(term, t.Num)
-    return term.value
+    return exact([[number_shown(cell) for cell in row] for row in rows])
 
 
 def is_irrational(value: Term) -> bool:

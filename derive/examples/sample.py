@@ -13,8 +13,7 @@ import numpy as np
 
 from derive import terms as t
 from derive.examples.numerals import Exact, exact, is_decimal, literal, numbers_in
-from derive.kernel import Verdict, evaluate, judge, unfold
-from derive.kernel.evaluation import NoValue
+from derive.kernel import NoValue, Verdict, evaluate, judge, unfold
 from derive.kernel.survey import Survey
 from derive.terms import ONE, SCALAR, Context, Dim, Relation, Shape, Sym, Term, python_name
 

@@ -11,7 +11,7 @@ from derive.examples.inputs import Inputs
 from derive.examples.numerals import as_decimal, exact, is_unwieldy, numbers_in, rounded_each
 from derive.examples.page import Page
 from derive.examples.sample import Sample
-from derive.kernel.evaluation import NoValue
+from derive.kernel import NoValue
 from derive.rules.rule import size
 from derive.steps import Premise, Table, phrase
 from derive.terms import SCALAR, Relation, Sym, Term

@@ -22,8 +22,7 @@ from derive.examples.results import formulas, named_parts, redefined, shown_term
 from derive.examples.sample import Sample
 from derive.examples.starts import DESCENDING
 from derive.examples.substitution import add_up, work_out
-from derive.kernel import unfold
-from derive.kernel.evaluation import NoValue
+from derive.kernel import NoValue, unfold
 from derive.rules.calculus import degree
 from derive.rules.rule import replaced
 from derive.steps import Premise, Section
