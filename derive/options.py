@@ -13,7 +13,7 @@ from derive.errors import InputError
 from derive.terms.names import GREEK
 
 TEXTS = Path(__file__).parent / "render" / "text"
-LANGUAGES = tuple(sorted({path.name.split(".")[0] for path in TEXTS.glob("*.toml")}))
+LANGUAGES = tuple(sorted(path.stem for path in TEXTS.glob("*.toml")))
 CHOICES = {
     "lang": LANGUAGES,
     "depth": ("all", "main"),

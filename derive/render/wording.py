@@ -56,10 +56,8 @@ _INVISIBLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 @cache
 def texts(lang: str) -> dict[str, str]:
-    found = {} if lang == "en" else dict(texts("en"))
-    for path in sorted(TEXTS.glob(f"{lang}.*toml")):
-        found.update(_flattened(tomllib.loads(path.read_text(encoding="utf-8"))))
-    return found
+    own = tomllib.loads((TEXTS / f"{lang}.toml").read_text(encoding="utf-8"))
+    return ({} if lang == "en" else texts("en")) | dict(_flattened(own))
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -1,5 +1,4 @@
 import re
-import tomllib
 from functools import cache
 
 import numpy as np
@@ -7,7 +6,7 @@ import pytest
 
 from derive.catalogue import topic, topics
 from derive.errors import InputError
-from derive.options import TEXTS
+from derive.render.wording import texts
 from derive.rules.rule import RULES
 
 derived = cache(topic)
@@ -107,17 +106,5 @@ def test_an_unknown_topic():
         topic("rigde")
 
 
-def test_both_languages_have_every_text_with_the_same_placeholders():
-    def flat(table, prefix=""):
-        for key, value in table.items():
-            if isinstance(value, dict):
-                yield from flat(value, f"{prefix}{key}.")
-            else:
-                yield prefix + key, set(re.findall(r"\{(\w+)\}", re.sub(r"\$.*?\$", "", value)))
-
-    english, korean = [
-        dict(pair for path in TEXTS.glob(f"{lang}.*toml") for pair in flat(tomllib.loads(path.read_text("utf-8"))))
-        for lang in ("en", "ko")
-    ]
-    assert english == korean
-    assert {f"rule.{name}" for name in RULES} <= set(english)
+def test_every_rule_has_a_reason():
+    assert {f"rule.{name}" for name in RULES} <= set(texts("en"))

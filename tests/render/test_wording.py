@@ -11,8 +11,7 @@ from derive.steps import Reference
 
 
 def own_texts(lang):
-    files = TEXTS.glob(f"{lang}.*toml")
-    return {key: text for path in files for key, text in _flattened(tomllib.loads(path.read_text(encoding="utf-8")))}
+    return dict(_flattened(tomllib.loads((TEXTS / f"{lang}.toml").read_text(encoding="utf-8"))))
 
 
 def placeholders(text):
