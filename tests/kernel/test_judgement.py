@@ -11,6 +11,7 @@ TALL = [r"Q \in \mathbb{R}^{n \times p}", r"Q^\top Q = I", r"u \in \mathbb{R}^p"
 WITH_INTERCEPT = [r"Z \in \mathbb{R}^{n \times p}", r"X := \begin{bmatrix} 1_n & Z \end{bmatrix}"]
 CENTRED = [*DESIGN, r"M := I - \frac1n 1_n 1_n^\top", r"v := (X^\top M X)^{-1} X^\top M y"]
 UNEVEN = [*SQUARE, r"M := \begin{bmatrix} A & u \\ v^\top & a \end{bmatrix}"]
+EVEN = [*SQUARE, r"M := \begin{bmatrix} I_p & A \\ A^\top & B^\top B \end{bmatrix}"]
 SIGMOID = [r"\sigma(z) := \frac{1}{1+e^{-z}}"]
 NORMAL = [r"\sum_i (y_i - w x_i - b) = 0", r"\sum_i x_i (y_i - w x_i - b) = 0"]
 
@@ -148,6 +149,26 @@ PAIRS = {
             r"2a + 3",
         ),
         ([r"r_i := y_i - b"], r"\frac{\partial}{\partial r_k} \sum_i r_i^2", r"2 (y_k - b)", r"0"),
+    ],
+    "guards": [
+        ([], r"\sqrt{xy} \sqrt{xy}", r"xy", r"\frac{x \sqrt{xy} \sqrt{yz}}{\sqrt{xz}}"),
+        ([], r"\sqrt{x} \sqrt[4]{x}^2", r"x", r"\sqrt{x}"),
+        (
+            SQUARE,
+            r"\sum_{i=1}^p (A^{-1} u)_i^3",
+            r"(A^{-1} u)_1^3 + \sum_{i=2}^p (A^{-1} u)_i^3",
+            r"\sum_{i=2}^p (A u)_i^3 + (A u)_1^3",
+        ),
+        (UNEVEN, r"M^{-1} + 0", r"M^{-1} M M^{-1}", r"(M^{-1})^\top"),
+        (EVEN, r"(M^{-1})^\top M", r"I", r"M"),
+        (
+            DATA,
+            r"y_l + \frac{\partial}{\partial x_k} \sum_{j=1}^n x_j^3",
+            r"y_l + 3 x_k^2",
+            r"y_l + \frac{\partial}{\partial x_k} \sum_{j \ne l} x_j^3",
+        ),
+        ([], r"\sum_{i=m}^n 2 x_i^3", r"2 \sum_{i=m}^n x_i^3", r"2 \sum_{i=1}^n x_i^3"),
+        ([r"y_i^2 = y_i", r"x \in \mathbb{R}^n"], r"\log |2 - \sum_i y_i^2|", r"\log |\sum_i y_i - 2|", r"\log 2"),
     ],
     "corners of matrices": [
         (SQUARE, r"\frac{d}{da} \|a u\|^{-1}", r"-\frac{1}{a \|a u\|}", r"0"),
