@@ -189,7 +189,7 @@ class _Document:
         is_premise = (
             left.is_zero or right.is_zero or (right.is_numeric and bool(head)) or (bool(name) and not is_solution)
         )
-        outcome = self.judging.claim(link, quietly=is_premise or left.node.kind == "bar")
+        outcome = self.judging.claim(link.without_hats(), quietly=is_premise or left.node.kind == "bar")
         is_about_estimates = any(map(known.is_parameter, link.names))
         is_news = outcome in (Outcome.OPEN, Outcome.FOLLOWS, Outcome.WRONGLY_SOLVED)
         if (is_news or (outcome is Outcome.BY_DEFINITION and is_about_estimates)) and (

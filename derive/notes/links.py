@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.notes import prose
@@ -13,6 +14,7 @@ from derive.notes.sources import Place
 
 MAX_SIDE = 2_000
 """Characters of a side that is searched for a mistake."""
+_HAT = re.compile(r"\\(?:wide)?hat(?=\s*\{?\s*(?:\\(?:alpha|beta|theta)|[abw])(?![a-z]))")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,15 @@ class Link:
             doubtful=bool(optima) or prose.asks_for_the_mistake(chain.formulas[k]) or k in chain.doubts,
             left_is_sound=left_is_sound,
         )
+
+    def without_hats(self) -> Link:
+        """In ∂Q/∂β = −2Σ(y − β̂x) = 0 the hats have come a step early."""
+        if not (self.first and self.left.is_derivative) or any("hat" in name for name in self.left.names):
+            return self
+        right = Side(self.right.excerpt.replacing(_HAT, ""))
+        gained = right.names.keys() - self.right.names.keys()
+        lost = self.right.names.keys() - right.names.keys()
+        return replace(self, right=right) if self.variables <= gained and len(gained) == len(lost) else self
 
     @property
     def role(self) -> str:

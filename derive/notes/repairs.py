@@ -63,13 +63,13 @@ class Mistake(NamedTuple):
 def find_repair(verdict: Verdict, context: Context, kinds: Sequence[str], left_too: bool) -> Repair | None:
     """The first change of these kinds that is provable. Only those that mend the counterexample are put to proof."""
     assert verdict.witness
-    claim, candidates = verdict.claim, _Changes(verdict.claim, context)
+    claim, candidates = verdict.claim, _Changes(verdict.claim, context, kinds)
     values = {name: value for name, value in verdict.witness.values if isinstance(name, t.Sym)}
     changes = [
         (change._replace(side=side), side is claim.left)
         for side in (claim.right, claim.left)[: 1 + left_too]
         for change in islice(candidates.of(side, whole=True), MAX_CHANGES)
-        if change.kind in kinds and _fits(change.result, side)
+        if _fits(change.result, side)
     ]
     changes.sort(key=lambda each: (_stage(each), kinds.index(each[0].kind)))
     targets = {True: verdict.witness.right, False: verdict.witness.left}
@@ -133,7 +133,8 @@ def _is_number(term: Term) -> bool:
 
 
 class _Changes:
-    def __init__(self, claim: Relation, context: Context) -> None:
+    def __init__(self, claim: Relation, context: Context, kinds: Sequence[str]) -> None:
+        self.kinds = kinds
         bodies = [definition.body for definition in context.definitions]
         parts = [part for term in (claim.left, claim.right, *bodies) for part in term.walk()]
         self.counts = list(
@@ -146,7 +147,7 @@ class _Changes:
 
     def of(self, term: Term, whole: bool = False) -> Iterator[Change]:
         """`whole` says that the term is a side, a term of a sum or a summand, and so can take a sign or a factor."""
-        yield from self._here(term, whole)
+        yield from (change for change in self._here(term, whole) if change.kind in self.kinds)
         children = (
             term.parts[:1]
             if isinstance(term, t.Binder | t.Derivative | t.Pow)
@@ -182,6 +183,8 @@ class _Changes:
             case t.Pow(base, exponent) if _is_number(base) and (power := t.number_in(exponent)):
                 for other in sorted({power - 1, power + 1} - {Fraction(0)}):
                     yield Change("square", "write {} for {}", (t.power(base, other), term), t.power(base, other))
+            case t.Div(top, bottom) if _is_number(top) and top.free and bottom.free:
+                yield Change("inverse", "turn {} upside down", (term,), t.div(bottom, top))
             case t.Transpose(arg):
                 yield Change("transpose", "do not transpose {}", (arg,), arg)
             case t.Mul(factors):

@@ -105,6 +105,15 @@ def _from_one(node: Node) -> Node:
     return node.having(*args) if args else node
 
 
+def _sums_as_calls(node: Node) -> Node:
+    """With Σ(x)² as (Σx)², as in code."""
+    if node.kind == "sum" and (power := node.args[0]).kind == "pow":
+        base, exponent = power.args
+        if base.kind == "group" and base.args[0].kind == "name":
+            return power.having(base.having(node.having(base.args[0], *node.args[1:])), exponent)
+    return node.having(*map(_sums_as_calls, node.args)) if node.args else node
+
+
 class Side:
     def __init__(self, excerpt: Excerpt) -> None:
         self.excerpt = excerpt
@@ -143,7 +152,8 @@ class Side:
         others = [_parsed(self.text, reading) for kinds, reading in _OTHERS if self.kinds & set(kinds.split())]
         # A sum may run on past a + sign, but not through another sum.
         forms = [_tidied(node) for node in others if isinstance(node, Node) and _nesting(node) <= _nesting(self.node)]
-        return tuple(dict.fromkeys([self.node, *forms, *([_from_one(self.node)] if self.counts_from_zero else [])]))
+        forms += [_from_one(self.node), _sums_as_calls(self.node)] if "sum" in self.kinds else []
+        return tuple(dict.fromkeys([self.node, *forms]))
 
     @cached_property
     def running_form(self) -> Node | None:
