@@ -233,4 +233,5 @@ class Algebra:
             if self.summation.spans[index] == self.summation.span(*self.signs.survey.indices[general]):
                 top = self.scalar(t.substitute(zero, {general: index})).top
                 self.field.relate(top, self.field.depending(top, index))
+                self.scalars.clear()
         self.pointwise = facts

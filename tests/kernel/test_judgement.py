@@ -152,7 +152,7 @@ PAIRS = {
     ],
     "guards": [
         ([], r"\sqrt{xy} \sqrt{xy}", r"xy", r"\frac{x \sqrt{xy} \sqrt{yz}}{\sqrt{xz}}"),
-        ([], r"\sqrt{x} \sqrt[4]{x}^2", r"x", r"\sqrt{x}"),
+        ([], r"\sqrt[4]{x}^4", r"x", r"\sqrt{x}"),
         (
             SQUARE,
             r"\sum_{i=1}^p (A^{-1} u)_i^3",
