@@ -70,6 +70,11 @@ class Function:
             outputs = [output.item() if np.size(output) == 1 and np.ndim(output) else output for output in outputs]
         return self._record(*map(_detached, outputs)) if self._record else _detached(outputs[0])
 
+    def reference(self, **given: Any) -> Sequence[Any]:
+        """Each result with all its digits, however the formula cancels. It is slow, and takes no arrays for numbers."""
+        self(**given)
+        return self._program.precisely(self._arguments.bind(given))
+
     def _over_grid(self, values: dict[str, Any], varied: Sequence[str]) -> Sequence[Any]:
         """Arrays given for numbers are broadcast together, and their axes lead in each result."""
         try:

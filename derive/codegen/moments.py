@@ -24,7 +24,7 @@ from derive.codegen.summation import Summation, Sums
 from derive.terms import Relation, Sym, Term
 
 _TRUSTED_BITS = 43
-"""13 digits."""
+"""A quick test for 13 digits, on the safe side."""
 _WORKING_BITS = 192
 
 _Tables = Sequence[Sequence[arb]]
@@ -101,8 +101,8 @@ class Moments:
                 # Only where the balls keep each divisor away from 0 is a small error sure to have a small effect.
                 if any(each.variants for each in sums) and all(map(arb.is_finite, values)):
                     values = self._to_first_order(numbers, sums)
-                    if all(map(_has_13_digits, values)):
-                        return [float(value) + 0.0 for value in values]
+                if all(map(_has_13_digits, values)):
+                    return [float(value) + 0.0 for value in values]
                 if not any(each.closer for each in sums):
                     break
                 sums = [each.closer() if each.closer else each for each in sums]

@@ -96,6 +96,11 @@ class Program:
             self._require(self._guards, outputs[self._count :], values)
         return outputs[: self._count]
 
+    @np.errstate(all="ignore")
+    def precisely(self, values: Mapping[str, Any]) -> Sequence[Any]:
+        """The results in balls from the start, for values that a call has accepted."""
+        return self._in_balls(values)[: self._count]
+
     def _work(self, values: Mapping[str, Any]) -> int:
         """About how many numbers there are to compute, a long product counting for more."""
         work = sum(values[name].size for name in self.arguments.numbers)

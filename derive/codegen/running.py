@@ -7,6 +7,7 @@ longer arrays and larger numbers, against the formula's own function.
 import inspect
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from fractions import Fraction
 from itertools import product
@@ -18,10 +19,13 @@ from derive import terms as t
 from derive.codegen.arguments import Arguments
 from derive.codegen.compiled import compile_function
 from derive.codegen.indices import free_ranges, gap
+from derive.errors import InputError
+from derive.kernel import unfold
 from derive.kernel.observation import Observation
 from derive.terms import Context, Sym, Term
 
 _NUDGES = 3
+_MOST_TERMS = 40_000
 _PROBES = ((8, 1, 1e-4), (33, 1, 1e-4), (150, 1, 1e-4), *[(6, 10**power, 0.05) for power in (1, 2, 3, 6)])
 """A length, a size of the numbers, and the part of the result by which right code may be off there."""
 
@@ -46,43 +50,66 @@ class Runner:
         moves = [np.abs(other - result).max() for other in nudged if np.shape(other) == result.shape]
         digits = np.finfo(result.dtype).eps * 1e3
         tolerance = float(max(digits, 1e-10) * np.abs(result).max() + 10 * max(moves, default=0) + digits)
+        tolerance += self._lost(self._arguments(values, nudge=0))
         rows = tuple(tuple(_decimal(float(cell)) for cell in row) for row in result)
         return Observation(rows[0][0] if result.size == 1 else t.Matrix(rows), tolerance)
 
     def hole(self) -> str | None:
-        """A failure among those observed that is due neither to a shape nor to a coincidence, such as equal data."""
+        """A failure seen that is not due to a shape, an overflow, or a coincidence such as equal data."""
         for values in self.failures:
             if _shapes(values) in self.working_shapes:
                 arguments = self._arguments(values, nudge=0)
                 near = [self._called(self._shifted(arguments)) for _ in range(4 * _NUDGES)]
-                if all(isinstance(result, str) for result in near):
+                smaller = {name: each if isinstance(each, int) else each / 16 for name, each in arguments.items()}
+                if all(isinstance(result, str) for result in (*near, self._called(smaller))):
                     return f"at {_listed(arguments)} the code {self._called(arguments)}"
         return None
 
     def fault_on_larger_input(self, context: Context) -> str | None:
         """Only a wrong number counts here, as right code may overflow."""
         formula, names = compile_function(self.term, context), Arguments([self.term])
+        for fact in context.facts:
+            about = Arguments([unfold(side, context) for side in (fact.left, fact.right)]).names.keys()
+            if about & names.names.keys() and not about <= names.names.keys():
+                # The formula's function cannot tell which input breaks such a declaration.
+                return None
         for values, allowed in self._probes(names):
-            try:
-                expected = formula(**{name: values[symbol] for name, symbol in names.parameters.items()})
-            except ValueError:
-                continue
+            given = {name: values[symbol] for name, symbol in names.parameters.items()}
             arguments = {name: values[symbol] for name, symbol in self.symbols.items()}
-            # The nudges are large enough to show in float32.
-            seen, *nudged = [self._called(self._shifted(arguments, by)) for by in (0, *[1e-7] * _NUDGES)]
-            if any(isinstance(each, str) or each.size != np.size(expected) for each in (seen, *nudged)):
-                continue
-            noise = max(np.abs(other - seen).max() for other in nudged)
-            size = max(np.abs(expected).max(), 1e-2)
-            if np.abs(seen.ravel() - np.ravel(expected)).max() > allowed * size + 10 * noise:
-                return f"at {_listed(arguments)} the code gives {_shown(seen)}, and the formula {_shown(expected)}"
+            with suppress(InputError):
+                # The formula's own float64 may be what is off, so a difference is confirmed in higher precision.
+                if self._differs(arguments, formula(**given), allowed) and self._differs(
+                    arguments, expected := formula.reference(**given)[0], allowed
+                ):
+                    seen = _shown(self._called(arguments))
+                    return f"at {_listed(arguments)} the code gives {seen}, and the formula {_shown(expected)}"
         return None
 
+    def _differs(self, arguments: dict[str, Any], expected: Any, allowed: float) -> bool:
+        # The nudges are large enough to show in float32.
+        seen, *nudged = [self._called(self._shifted(arguments, by)) for by in (0, *[1e-7] * _NUDGES)]
+        if any(isinstance(each, str) or each.size != np.size(expected) for each in (seen, *nudged)):
+            return False
+        noise = 10 * max(np.abs(other - nudged[0]).max() for other in nudged) + self._lost(arguments)
+        return bool(
+            np.abs(seen.ravel() - np.ravel(expected)).max() > allowed * max(np.abs(expected).max(), 1e-2) + noise
+        )
+
+    def _lost(self, arguments: dict[str, Any]) -> float:
+        """Twice what longer floats change. A nudge does not show the digits that 1 − σ(36) loses, but this does."""
+        longer = {name: value if isinstance(value, int) else np.longdouble(value) for name, value in arguments.items()}
+        before, after = self._called(arguments), self._called(longer)
+        if isinstance(before, str) or isinstance(after, str) or before.shape != after.shape:
+            return 0.0
+        return 2 * float(np.abs(after - before).max())
+
     def _probes(self, names: Arguments) -> Iterator[tuple[dict[Sym, Any], float]]:
-        """Numbers of either sign and then positive ones, as the declarations may refuse the first."""
+        """Numbers of either sign and then positive ones, which more declarations allow. Long arrays have ties."""
         rows = {letter for symbol in names.names for letter in symbol.shape.rows.letters}
         columns = {letter for symbol in names.names for letter in symbol.shape.cols.letters}
         for (length, size, allowed), least in product(_PROBES, (-1, 0.01)):
+            if length ** (_depth(self.term) + len(self.ranges)) > _MOST_TERMS:
+                continue
             lengths = dict.fromkeys(rows, length) | dict.fromkeys(columns, min(length // 2, 6))
             values: dict[Sym, Any] = {}
             for symbol in names.names:
@@ -90,7 +117,7 @@ class Runner:
                 if symbol.name in lengths or symbol in self.counts:
                     values[symbol] = lengths.get(symbol.name, min(length, 8))
                 else:
-                    values[symbol] = size * self.random.uniform(least, 1, shape).round(3)[()]
+                    values[symbol] = size * self.random.uniform(least, 1, shape).round(2)[()]
             yield values, allowed
 
     def _shifted(self, arguments: Mapping[str, Any], by: float = 1e-4) -> dict[str, Any]:
@@ -139,6 +166,11 @@ class Runner:
         return array.reshape([length for length, size in zip(array.shape, symbol.shape, strict=True) if size != t.ONE])[
             ()
         ]
+
+
+def _depth(term: Term) -> int:
+    """How deeply its sums are nested."""
+    return isinstance(term, t.Binder) + max(map(_depth, term.parts), default=0)
 
 
 def _shapes(values: Mapping[Sym, Term]) -> tuple[t.Shape, ...]:

@@ -20,6 +20,9 @@ _RUN = 2**9
 _RUNS_IN_CACHE = 2**8
 """All the rows of a block together have this many."""
 _RUNS_IN_BATCH = 2**11
+_RUNS_COMPARED = 2**8
+_PILING = 16
+"""How much more a run errs if it adds the same few numbers over and over, as each rounding then goes the same way."""
 
 Pair = tuple[int, int]
 
@@ -48,14 +51,15 @@ class Sweep:
         count = len(arrays[0])
         totals, variances = [arb(0)] * len(self._dots), np.zeros(len(self._dots))
         largest = np.zeros(len(self._rows))
-        repeats = max(1.0, count / max(variety, _RUN))
+        repeats = np.full(len(self._dots), max(1.0, count / max(variety, _RUN)))
         for tables in _batches(arrays):
             runs = self._run_sums(tables)
             largest = np.maximum(largest, runs[: len(self._rows)].max(axis=1))
             variances += self._variances(runs)
             # Data that repeats itself, point by point or run by run, repeats its errors, and they do not even out.
-            if (different := count_different(runs.sum(axis=0))) < runs.shape[1] / 2:
-                repeats = max(repeats, count / _RUN / different)
+            different = count_different(runs[:, :_RUNS_COMPARED])
+            is_periodic = different < min(runs.shape[1], _RUNS_COMPARED) / 2
+            repeats = np.maximum(repeats, is_periodic * _PILING**2 * count / _RUN / different)
             # The coarse parts add up without rounding.
             magic = 4 * np.abs(runs).sum(axis=1, keepdims=True)
             coarse = runs + magic
@@ -120,7 +124,7 @@ class Sweep:
         """In units of ε². A run errs by a part of its sum, and where its terms cancel, by a smaller part of theirs."""
         squares = [np.full(runs.shape[1], float(_RUN)), *(runs[: len(self._rows)] + _RUN * self._rounded[:, None] ** 2)]
         cancelled = [squares[left].dot(squares[right]) for left, right in self._dots]
-        return 12 * np.vecdot(runs, runs) + np.divide(cancelled, 3)
+        return 20 * np.vecdot(runs, runs) + np.divide(cancelled, 3)
 
 
 def _batches(arrays: Sequence[Any]) -> Iterator[Sequence[Any]]:

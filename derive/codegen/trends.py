@@ -99,12 +99,13 @@ def line(sample: Any, base: Any, fit: Fit | None = None) -> Trend | None:
 def variety(sample: Sequence[Any]) -> float:
     """About how many different points the data has, to judge by the repeats in these columns."""
     points = np.sqrt(np.arange(len(sample)) + 2).dot(sample)
-    different = count_different(points)
+    different = int(count_different(points))
     return len(points) * different / (len(points) - different) / 2 if different < len(points) else inf
 
 
-def count_different(values: Any) -> int:
-    return 1 + int(np.count_nonzero(np.diff(np.sort(values))))
+def count_different(values: Any) -> Any:
+    """Along the last axis."""
+    return 1 + np.count_nonzero(np.diff(np.sort(values)), axis=-1)
 
 
 def _rounded(value: float, step: float) -> float:

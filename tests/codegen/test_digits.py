@@ -212,6 +212,14 @@ def test_a_misleading_sample_costs_no_digits(kind):
         assert fit(x=x, y=y) == pytest.approx(exact_line(x, y), rel=1e-13, abs=0)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_repeated_design_keeps_13_digits_of_a_faint_slope(seed):
+    rng = np.random.default_rng(seed)
+    x, y = np.resize(rng.random(4), 8704), 0.8 + 1e-3 * rng.standard_cauchy(8704)
+    y[8] = 6
+    assert line(x=x, y=y) == pytest.approx(exact_line(x, y), rel=1e-13, abs=0)
+
+
 def test_a_long_divisor_that_is_only_rounding_is_refused():
     x = np.random.default_rng(0).random(9000)
     with pytest.raises(ValueError, match="≠ 0"):
@@ -271,3 +279,7 @@ ONES = np.ones(5)
 def test_bad_input_is_one_clear_error(compiled, values, message):
     with pytest.raises(ValueError, match=message):
         compiled(**values)
+
+
+def test_the_reference_keeps_digits_that_cancel():
+    assert function("e^a - 1").reference(a=1e-20) == [pytest.approx(1e-20, rel=1e-15, abs=0)]

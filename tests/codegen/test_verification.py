@@ -229,6 +229,7 @@ def test_code_must_have_a_value_where_the_formula_has(code):
     [
         lambda x: np.clip(x, -1e4, 1e4).mean(),
         lambda x: x[:100].mean(),
+        lambda x: np.unique(x).mean(),
         lambda x: sum(x[start : start + 63].sum() for start in range(0, len(x), 64)) / len(x),
     ],
 )
@@ -243,8 +244,23 @@ def test_code_that_is_right_on_small_input_only_is_refuted(code):
         (lambda z: np.log(np.add(1, np.exp(z))), r"\log(1 + e^z)"),
         (lambda z: np.log(np.subtract(1, 1 / (1 + np.exp(-z)))), r"-\log(1 + e^z)"),
         (lambda x: np.divide(np.exp(x), np.exp(x).sum()), r"\frac{e^{x_i}}{\sum_j e^{x_j}}"),
+        (lambda a: max(1, 0 * a), r"\cosh^2 a - \sinh^2 a"),
         (lambda x: np.sin(x.astype(np.float32)).sum(), r"\sum_i \sin x_i"),
     ],
 )
 def test_right_code_may_overflow_or_lose_digits_on_hard_input(code, formula):
     assert verify_code(code, formula).status == "tested"
+
+
+def test_larger_input_meets_declarations_that_go_through_other_symbols():
+    assert verify_code(lambda a: max(a, 0), "a", ["a > c", "c > 0"]).status == "tested"
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).eps == np.finfo(float).eps, reason="there are no longer floats here")
+def test_digits_that_cancel_in_the_code_are_no_mistake():
+    def loss(x, y, w):
+        p = np.reciprocal(1 + np.exp(-w * x))
+        return -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
+
+    formula = r"-\frac{1}{n} \sum_i [y_i \log s(w x_i) + (1 - y_i) \log(1 - s(w x_i))]"
+    assert verify_code(loss, formula, SIGMOID).status == "tested"
