@@ -36,6 +36,7 @@ def _as_text(found: re.Match[str]) -> str:
 
 def _is_sound(name: str) -> bool:
     """Known commands only, braces that match, and at most one subscript and one superscript in each group."""
+    name = name.replace(r"\_", "x")
     if not set(re.findall(r"\\([A-Za-z]*)", name)) <= _COMMANDS or re.search(r"[^\w\\{}^'*+,() -]", name):
         return False
     groups = []
