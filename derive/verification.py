@@ -5,9 +5,10 @@ from dataclasses import replace
 from derive.kernel import Status, Verdict, judge
 from derive.reader import Claim, Given, Reading, read_claim
 from derive.reader.problem import is_capital
-from derive.terms import SCALAR, Relation, Shape, Sym
+from derive.terms import SCALAR, Derivative, Matrix, Relation, Shape, Sym, number_in
 
 _WORST_FIRST = (Status.REFUTED, Status.UNKNOWN, Status.TESTED, Status.PROVED)
+_UNDRAWN = ("integer", "even", "odd", "prime", "composite", "noninteger", "irrational")
 
 
 def verify(claim: object, given: Given = ()) -> Verdict:
@@ -23,13 +24,44 @@ def verify(claim: object, given: Given = ()) -> Verdict:
     """
     standard = read_claim(claim, given)
     verdict = _weakest(standard)
-    if verdict.status is Status.PROVED or not isinstance(claim, str):
+    if verdict.status is Status.PROVED:
+        return verdict
+    if not isinstance(claim, str):
+        return _within_assumptions(verdict, claim)
+    if not _has_derivative(standard):
         return verdict
     # Books write the derivative of a vector by a vector either way round.
     jacobian = read_claim(claim, given, reading=Reading(layout="jacobian"))
     if jacobian == standard:
         return verdict
     return max(verdict, _weakest(jacobian), key=lambda each: (_rank(each), each.witness is not None))
+
+
+def _has_derivative(claim: Claim) -> bool:
+    terms = [side for each in (*claim.relations, *claim.context.facts) for side in (each.left, each.right)]
+    terms += [definition.body for definition in claim.context.definitions]
+    return any(isinstance(part, Derivative) for term in terms for part in term.walk())
+
+
+def _within_assumptions(verdict: Verdict, claim: object) -> Verdict:
+    """The kernel draws real numbers, so its counterexample may miss what a SymPy symbol assumes, such as integer."""
+    if verdict.witness is None or not hasattr(claim, "atoms"):
+        return verdict
+    import sympy
+
+    from derive.bridge import from_sympy
+
+    values = {name.name: value for name, value in verdict.witness.values if isinstance(name, Sym)}
+    for symbol in sorted(claim.atoms(sympy.Symbol, sympy.IndexedBase), key=str):
+        name = from_sympy(getattr(symbol, "label", symbol))
+        value = values.get(name.name) if isinstance(name, Sym) else None
+        cells = [] if value is None else value.parts if isinstance(value, Matrix) else [value]
+        for number in [sympy.Rational(each) for each in map(number_in, cells) if each is not None]:
+            for word in _UNDRAWN:
+                if getattr(symbol, f"is_{word}") and not getattr(number, f"is_{word}"):
+                    reason = f"it fails where {name} is {value}, but no counterexample was sought with {name} {word}"
+                    return replace(verdict, status=Status.UNKNOWN, witness=None, reason=reason)
+    return verdict
 
 
 def _rank(verdict: Verdict) -> int:

@@ -47,6 +47,15 @@ def test_sympy_claims_keep_their_assumptions():
     assert verify(sympy.Eq(sympy.sqrt(x**2), x), given="x > 0").status == "proved"
 
 
+def test_a_counterexample_meets_what_a_sympy_symbol_assumes():
+    import sympy
+
+    k, even = sympy.Symbol("k", integer=True), sympy.Symbol("k", even=True)
+    assert verify(k**2 >= k).status == "unknown"
+    assert verify(sympy.Eq(sympy.cos(sympy.pi * even / 2) ** 2, 1, evaluate=False)).status != "refuted"
+    assert verify(sympy.Eq(k**2, k)).status == "refuted"
+
+
 @pytest.mark.parametrize(
     ("claim", "status", "code"), [("-a + a = 0", "proved", 0), ("a = -a", "refuted", 1), ("AB = BA", "unknown", 3)]
 )

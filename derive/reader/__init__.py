@@ -5,7 +5,8 @@ Read it in this order:
     formulas, setting                                   the ways in, and the order of the passes
     spellings, tokens, cursor                           text to tokens
     atoms, parser, statements, ellipses                 tokens to `syntax`
-    usage, roles                                        what each letter is
+    properties, idioms                                  set phrases, respelled
+    positions, usage, conventions, roles                what each letter is
     letters, meaning                                    syntax to terms with no shapes: a `problem`
     sizes, trial, inference, shaping                    the shapes
     refusals                                            readings that would mislead

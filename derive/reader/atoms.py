@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Self
 
 from derive.reader.cursor import POSITION, Cursor, label, unbraced
-from derive.reader.syntax import Node, Reading, Unreadable, branch, unbracketed
+from derive.reader.syntax import NONE, Node, Reading, Unreadable, branch, unbracketed
 from derive.reader.tokens import THIN, WIDE, Token
 
 ORDERS = ("1", "2", "3", "4")
@@ -82,10 +82,32 @@ class Atoms(Cursor, ABC):
             return self.root(token.at)
         if self.accept("⟨"):
             left, _, right, _ = self.expression(), self.expect(","), self.expression(), self.expect("⟩")
+            if (sign := self.accept("_")) and label(self.argument()) not in ("F", "2"):
+                raise Unreadable("only the inner products with subscript 2 and F are read", sign.at)
             return branch("dot", token.at, left, right, text="⟨")
         if token.kind == "begin":
             return self.matrix()
+        if token.kind == "closed":
+            return self.closed()
+        if self.accept("ᵗ"):
+            self.descend()
+            operand = self.subscripted(self.atom())
+            self.nesting -= 1
+            return branch("transpose", token.at, operand, text="⊤")
         raise self.unexpected()
+
+    def closed(self) -> Node:
+        r"""sum(…), mean(…), norm(…) and \norm{…}, which end with their bracket."""
+        word = self.take()
+        tokens = self.enclosed("(", ")") if self.next.kind == "(" else self.argument()
+        inside = self.whole(tokens, word.at)
+        if word.text == "norm":
+            return branch("norm", word.at, inside)
+        if any(token.kind in ("×", "⊤") for token in tokens):
+            raise Unreadable(f"{word.text}(…) of a matrix product is not read: write it with an index", word.at)
+        if word.text == "mean":
+            return branch("bar", word.at, inside)
+        return branch("group", word.at, branch("sum", word.at, inside, NONE, NONE, NONE), text="(")
 
     def braced(self) -> Node:
         r"""A group in braces. It may be the d/dx of {d \over dx}, whose operand is outside."""
@@ -93,11 +115,11 @@ class Atoms(Cursor, ABC):
         node = self.group(self.enclosed("{", "}"), at)
         return branch("group", at, node, text="{") if node.kind in ("add", "neg", "mul", "dot", "div") else node
 
-    def bracketed(self) -> Node:
+    def bracketed(self, separators: tuple[str, ...] = (",",)) -> Node:
         opening = self.take()
         outer, self.open_bar = self.open_bar, ""
         inside = [self.expression()]
-        while self.accept(",") or (opening.kind == "[" and self.next.gap == WIDE and self.next.kind != "]"):
+        while self.accept(*separators) or (opening.kind == "[" and self.next.gap == WIDE and self.next.kind != "]"):
             inside.append(self.expression())
         if opening.kind == "[" and len(inside) == 1 and _is_design(inside[0]):
             inside = list(inside[0].args)
@@ -191,7 +213,7 @@ class Atoms(Cursor, ABC):
         ):
             return self._with_subscript(node, label(self.enclosed("[", "]")), node.at)
         self.descend()
-        bracket = self.bracketed()
+        bracket = self.bracketed((",", ";") if self.next.kind == "(" else (",",))
         self.nesting -= 1
         return branch("call", node.at, node, bracket)
 

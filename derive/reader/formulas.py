@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive import terms as t
 from derive.errors import InputError, TooLarge
+from derive.reader.properties import spelled_out
 from derive.reader.refusals import refuse_guessed_misfit
 from derive.reader.setting import NOTHING, Read, read
 from derive.reader.statements import Line, defined_words, parse
@@ -126,7 +127,8 @@ class _Source:
         self.words |= {d.name[8:-1] for d in known.definitions if d.name.startswith(r"\mathrm{")}
         self.ready = None if isinstance(subject, str) else self._adopt(subject)
         self.lines = self._parse(subject) if isinstance(subject, str) else []
-        self.given = [line for text in declarations if isinstance(text, str) for line in self._parse(text)]
+        written = [text for each in declarations if isinstance(each, str) for text in spelled_out(each)]
+        self.given = [line for text in written for line in self._parse(text)]
         for fact in [self._adopt(each) for each in declarations if not isinstance(each, str)]:
             if not isinstance(fact, t.Relation):
                 raise InputError(f"{fact} declares nothing: expected a relation")

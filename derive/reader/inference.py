@@ -6,6 +6,7 @@ Declared shapes never change: where they do not fit, the misfit stays for the ke
 """
 
 import heapq
+import re
 from collections.abc import Iterable
 from itertools import count as counter
 
@@ -22,6 +23,16 @@ _USUAL_VECTORS = ("x", "y", "u", "v", "z")
 
 def infer(problem: Problem) -> Trial:
     surely_wide = _surely_wide(problem.parts) | _whole_variables(problem)
+    best = _search(problem, surely_wide)
+    if not best.clashes:
+        return best
+    # Where many letters must change at once, as the iterates of a vector do, single changes do not get there.
+    latin = [key for key in best.wide if not key.data and re.match(r"(\\hat\{)?([a-z]|\\theta|\\beta)", key.name)]
+    vectors = Trial(problem, surely_wide, dict.fromkeys(latin, True))
+    return best if vectors.clashes else vectors
+
+
+def _search(problem: Problem, surely_wide: set[Key]) -> Trial:
     best = Trial(problem, surely_wide, {})
     if best.cost != (0, 0) and _is_about_numbers(problem):
         numbers = Trial(problem, surely_wide, {key: False for key in best.wide if is_capital(key.name)})

@@ -13,12 +13,14 @@ from itertools import count as counter
 from typing import Literal
 
 from derive import terms as t
+from derive.reader.positions import Position, positions
 from derive.reader.roles import Roles
 from derive.reader.sizes import dim_of, shifted
 from derive.reader.syntax import NONE, Node, Unreadable, branch, spell
-from derive.reader.usage import Position, has_matrix_signs, positions
+from derive.reader.usage import has_matrix_signs
 
-_LETTER = re.compile(r"\\[a-z]+(?:\{[^}]*\})?|[A-Za-z]")
+_LETTER = re.compile(r"\\[a-z]+(?:\{[^}]*\})?|[A-Za-z]'?")
+_DERIVATIVE_OR_NAME = r"if this is a derivative, write it with \frac{d}{dx}; if it is a name, declare it"
 
 
 class Letters(ABC):
@@ -62,7 +64,7 @@ class Letters(ABC):
         dims = [
             t.Dim((p.letter,) if p.letter else (), p.offset)
             for found in sizes
-            if found and len(found) == 1
+            if found and len(found) == 1 and not found[0].multiples
             for p in found
         ]
         if len(dims) != len(sizes) or dims[1:] not in ([], [dims[0] if node.kind == "name" else t.ONE]):
@@ -71,6 +73,8 @@ class Letters(ABC):
 
     def _name(self, node: Node) -> t.Term:
         roles, name = self.roles, node.spelled
+        if (node.text == "e" and roles.unit_vectors) or (node.text == r"\delta" and roles.kronecker):
+            return self._of_identity(node)
         if indexed := roles.indexed(node):
             places = tuple(self._position(indexed.name, *each) for each in enumerate(indexed.positions))
             return t.Entry(t.Sym(indexed.name, font=node.font), places, indexed.style)
@@ -86,30 +90,43 @@ class Letters(ABC):
             if exponent := self._bracketed_exponent(node):
                 return t.Pow(self._name(replace(node, sup="")), exponent)
             if node.text.startswith(r"\dot") or node.sub in roles.parameters.get(node.text, ()):
-                raise Unreadable(
-                    r"if this is a derivative, write it with \frac{d}{dx}; if it is a name, declare it", node.at
-                )
+                raise Unreadable(_DERIVATIVE_OR_NAME, node.at)
+            if node.text == "D" and node.sub in roles.plain - roles.indices - roles.sizes.keys() - {roles.count}:
+                raise Unreadable(_DERIVATIVE_OR_NAME, node.at)
         if (node.sub or node.sup) and not self.shifts.keys().isdisjoint(_LETTER.findall(node.sub + node.sup)):
-            raise Unreadable("a position is read only as i, i + 1, ij or i,j", node.at)
+            raise Unreadable("a position is read only as i, i + 1, 2i − 1, n − i, ij or i,j", node.at)
         symbol = t.Sym(name, font=node.font)
         if self.bare and (roles.data.get(name) == 1 or roles.axes.get(name) == 1):
             return t.Entry(symbol, (self.bare,), "bare")
         return symbol
 
+    def _of_identity(self, node: Node) -> t.Term:
+        """Kronecker's δ_ij, or the unit vector e_i."""
+        found = positions(node.sub) or ()
+        letters = {letter for place in found for letter in place.letters} - {""}
+        from_zero = Position("", 0) in found or any(each.args[1].text == "0" for each in self.roles.sums)
+        if from_zero or not letters <= self.roles.indices | self.roles.sizes.keys():
+            raise Unreadable(f"{node.spelled} is read only with indices that count from 1", node.at)
+        places = tuple(self._position("", *each) for each in enumerate(found))
+        return t.Unit(places[0], self.unknown()) if len(places) == 1 else t.Entry(t.Identity(self.unknown()), places)
+
     def _bracketed_exponent(self, node: Node) -> t.Term | None:
         """The n − 1 of x^{(n−1)}, where x is a plain number."""
         found = positions(node.sup[1:-1]) if node.sup[:1] == "(" else None
-        if not found:
+        if not found or found[0].multiples:
             return None
         is_plain = spell(node.text, node.sub) in self.roles.plain and found[0].letter not in ("", *self.roles.indices)
         if not is_plain and not (node.text == "e" and self.roles.euler):
             return None
-        letter, offset = found[0]
+        letter, offset, _ = found[0]
         return shifted(self._name(Node("name", node.at, letter)) if letter else t.NOUGHT, offset)
 
     def _position(self, name: str, axis: int, place: Position) -> t.Term:
-        letter, offset = place
+        letter, offset, multiples = place
         from_zero = (name, axis) in self.roles.zero_based
+        if multiples:
+            offset += from_zero - sum(factor * (self.shifts.get(each) or 0) for each, factor in multiples)
+            return t.add(*[t.mul(t.num(factor), t.Sym(each)) for each, factor in multiples], t.num(offset))
         if letter not in self.roles.indices:
             return shifted(t.Sym(letter) if letter else t.NOUGHT, offset + from_zero)
         shift = self.shifts.get(letter)
@@ -180,8 +197,8 @@ class Letters(ABC):
                 index = self._fresh_index(body)
                 place = self._position(body.text, 1, (positions(body.sub) or ())[0])
                 return t.Mean(t.Entry(t.Sym(body.text), (t.Sym(index), place)), t.Sym(index), t.UNITY, last)
-            if body.sub == self.roles.count:
-                body, last = replace(body, sub=""), t.Sym(body.sub)
+            if len(ends := positions(body.sub) or ()) == 1 and ends[0].letters == [self.roles.count]:
+                body, last = replace(body, sub=""), self._position("", 0, ends[0])
             elif not body.sub.isdigit() or self.roles.indexed(body):
                 raise Unreadable(
                     "a bar with this subscript is not the mean of all the data: define it with :=", node.at

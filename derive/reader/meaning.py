@@ -6,15 +6,17 @@ The terms have no shapes yet: each symbol is a number, and each size that the te
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any, cast
 
 from derive import terms as t
 from derive.reader.letters import Letters
+from derive.reader.positions import positions
 from derive.reader.problem import Column, Dot
 from derive.reader.roles import LOSSES, Roles
 from derive.reader.syntax import NONE, Node, Reading, Unreadable, items, spell, unbracketed
-from derive.reader.usage import has_matrix_signs
+from derive.reader.usage import has_matrix_signs, unscripted
 
 _POSTFIX = ("pow", "transpose", "prime", "entry")
 _ONE, _ZERO = Node("num", 0, "1"), Node("num", 0, "0")
@@ -26,6 +28,7 @@ class Meaning(Letters):
         self.reading = reading
         self.extra: list[t.Definition] = []
         """Functions that stand for a derivative at a point."""
+        self.open_families: set[str] = set()
 
     def term(self, node: Node) -> t.Term:
         if node.kind in _POSTFIX or node.kind == "call":
@@ -34,11 +37,39 @@ class Meaning(Letters):
         return self._single(node)
 
     def _single(self, node: Node) -> t.Term:
+        if self.roles.families and (member := self._family_member(node)):
+            return member
         method = getattr(self, f"_{node.kind}", None)
         if method is None:
             what = {"dots": "these dots follow no pattern that can be read", "none": "∇ needs a variable, as in ∇_w"}
             raise Unreadable(what.get(node.kind, "this cannot be read as a value"), node.at)
         return cast(t.Term, method(node))
+
+    def _family_member(self, node: Node) -> t.Term | None:
+        """The body of m_n := …, with the n + 1 of m_{n+1} put in."""
+        stem, script = unscripted(node)
+        line, found = self.roles.families.get(stem), positions(script)
+        if line is None or not found or len(found) > 1:
+            return None
+        head, body = line.args
+        others = [part for part in body.walk() if unscripted(part)[0] not in self.roles.families]
+        hides_its_count = any(
+            part.spelled in self.roles.defined
+            or (part.kind == "bar" and part.sub != "outside")
+            or (part.kind == "sum" and part.args[2].kind == "none")
+            or (
+                part.kind == "name"
+                and unscripted(head)[1] in part.sub
+                and part.text not in {*self.roles.data, *self.roles.families}
+            )
+            for part in others
+        )
+        if hides_its_count or stem in self.open_families:
+            raise Unreadable(f"{node.spelled} cannot be told from the definition of {head.spelled}: define it", node.at)
+        self.open_families.add(stem)
+        general = self.term(body)
+        self.open_families.remove(stem)
+        return t.substitute(general, {t.Sym(unscripted(head)[1]): self._position("", 0, found[0])})
 
     def _factors(self, node: Node) -> list[t.Term]:
         """w(x + 1)² is two factors, and f(x + 1)² is one."""
@@ -107,12 +138,25 @@ class Meaning(Letters):
         return t.Neg(self.term(node.args[0]))
 
     def _mul(self, node: Node) -> t.Term:
+        if self._is_operator(*node.args[-2:]):
+            *front, operator, body = node.args
+            by = Node("name", operator.at, operator.sub)
+            derivative = Node("derivative", operator.at, "partial", (body, by))
+            return self.term(node.having(*front, derivative) if front else derivative)
         factors: list[t.Term] = []
         for before, arg, after in zip((NONE, *node.args), node.args, (*node.args[1:], NONE), strict=False):
             # The 1 of Xᵀ1 and of 1 1ᵀ is a vector.
             ones = arg == _ONE and (before.kind in ("transpose", "prime") or after.args == (_ONE,))
             factors += [t.Ones(self.unknown())] if ones else self._factors(arg)
         return t.Mul(tuple(factors))
+
+    def _is_operator(self, sign: Node, operand: Node) -> bool:
+        """Whether this is the D_w E of a defined E."""
+        roles = self.roles
+        if sign.text != "D" or sign.sub not in roles.plain - roles.indices or sign.spelled in roles.named:
+            return False
+        name = (operand.args[0] if operand.kind == "call" else operand).spelled
+        return name in roles.defined and name.startswith((*LOSSES, *"fgh"))
 
     def _dot(self, node: Node) -> t.Term:
         return Dot(self.term(node.args[0]), self.term(node.args[1]), node.text == "⟨")
@@ -127,7 +171,14 @@ class Meaning(Letters):
         base, exponent = node.args
         if base.spelled in self.roles.squares and exponent.text == "2":
             return t.Sym(base.spelled + "^{2}")
+        if base.kind == "norm" and _is_weight(base.sub) and exponent.text == "2":
+            return self._weighted_square(base)
         return t.Pow(self.term(base), self.term(exponent))
+
+    def _weighted_square(self, norm: Node) -> t.Term:
+        """‖x‖²_W is xᵀWx."""
+        inside = self.term(norm.args[0])
+        return t.Mul((t.Transpose(inside), self._name(Node("name", norm.at, norm.sub)), inside))
 
     def _transpose(self, node: Node) -> t.Term:
         base, letter = node.args[0], node.text
@@ -155,14 +206,21 @@ class Meaning(Letters):
                 raise Unreadable(f"write the argument, as in {base.spelled}'(x)", node.at)
             return t.Apply(base.spelled, (t.Sym(parameters[0]),), primes)
         term = self.term(base)
-        parts = list(base.walk())
+        # The y of y′ stands for what it was defined as.
+        line = self.roles.equations.get(base.spelled) if base.text.islower() and not base.font else None
+        shown = line.args[1] if line else base
         curved = any(
-            part.kind in ("function", "pow", "div") or (part.kind == "call" and self._is_call(part)) for part in parts
+            part.kind in ("function", "pow", "div") or (part.kind == "call" and self._is_call(part))
+            for part in shown.walk()
         )
-        names = {symbol.name for symbol in term.free}
+        names = {symbol.name for symbol in (self.term(shown) if line else term).free}
+        is_graph = (
+            bool(line) and base.text == "y" and all(use.name == base for use in self.roles.uses if use.under == "prime")
+        )
         if (
-            curved
-            and not has_matrix_signs(base)
+            (curved or is_graph)
+            and not has_matrix_signs(shown)
+            and not self.roles.axes.get(base.spelled)
             and not any(n[0].isupper() or self.roles.axes.get(n) or n in self.roles.data for n in names)
         ):
             if len(names) != 1 and "x" not in names:
@@ -178,11 +236,13 @@ class Meaning(Letters):
         return t.Call("abs", self.term(node.args[0]), "|")
 
     def _norm(self, node: Node) -> t.Term:
+        if _is_weight(node.sub):
+            return t.Call("sqrt", self._weighted_square(node))
         inside = self.term(node.args[0])
         if node.sub == "1":
             return Dot(t.Ones(self.unknown()), t.Call("abs", inside), True)
         if node.sub not in ("", "2", "F"):
-            raise Unreadable("only the norms with subscript 1, 2 and F are read", node.at)
+            raise Unreadable("only the norms with subscript 1, 2, F or a matrix are read", node.at)
         return t.Norm(inside, node.sub)
 
     def _function(self, node: Node) -> t.Term:
@@ -231,6 +291,10 @@ class Meaning(Letters):
         inside = self.term(body)
         if by.kind == "none":
             return self._gradient(inside, node)
+        if by.kind == "pow" and by.args[1].text == "2" and by.args[0].spelled not in self.roles.squares:
+            # By the chain rule, ∂/∂σ² is ∂/∂σ over 2σ.
+            root = self.variable(by.args[0])
+            return t.Div(t.Derivative(inside, root, cast(Any, node.text)), t.Mul((t.num(2), root)))
         across = by.kind in ("transpose", "prime")
         variable = self.variable(by.args[0] if across else by)
         # ∂β and ∂βᵀ in a Hessian only say that it is a matrix.
@@ -270,6 +334,10 @@ class Meaning(Letters):
         if not isinstance(inside, t.Apply) or len(inside.args) != 1:
             raise Unreadable("∇ needs a variable, as in ∇_w", node.at)
         return replace(inside, primes=inside.primes + 1)
+
+
+def _is_weight(subscript: str) -> bool:
+    return subscript != "F" and bool(re.fullmatch(r"[A-Z]|\\[A-Z][a-z]+", subscript))
 
 
 def _unprimed(node: Node) -> tuple[Node, int]:

@@ -8,13 +8,15 @@ from __future__ import annotations
 import re
 
 from derive.reader.atoms import ORDERS, Atoms
-from derive.reader.cursor import label, unbraced
+from derive.reader.cursor import Cursor, label, unbraced
 from derive.reader.spellings import FUNCTIONS
 from derive.reader.syntax import NONE, Node, Unreadable, branch
 from derive.reader.tokens import BLANK, THIN, WIDE, Token
 
 _NAMES = frozenset(("letter", "number", "hat", "bar", "tilde", "check", "dot"))
 _OPERANDS = _NAMES | {"function", "(", "[", "\\{", "{", "⟨", "left|", "left‖", "frac", "√", "begin", "∑", "∇", "∂", "…"}
+_OPERANDS |= {"closed", "dv", "ᵗ"}
+_DEVIATIONS = (r"\sigma", r"\tau", "s")
 _PRODUCTS = {"·": "dot", "×": "mul", "*": "mul", "⊙": "hadamard"}
 
 
@@ -79,6 +81,7 @@ class Parser(Atoms):
                 self.next.kind == "number"
                 and self.tokens[self.position - 1].kind == "number"
                 and factors[-1].kind == "num"
+                and not (self.next.font or factors[-1].font)
             ):
                 raise Unreadable("two numbers stand side by side", self.next.at)
             factors.append(self.factor())
@@ -112,7 +115,7 @@ class Parser(Atoms):
         elif kind in ("∇", "∂"):
             node = self.nabla()
         else:
-            node = self.atom()
+            node = self._physics() if kind == "dv" else self.atom()
             node = self.operate(node) if node.kind == "operator" else self.scripted(node)
         self.nesting -= 1
         return node
@@ -142,7 +145,9 @@ class Parser(Atoms):
                 below.accept(",", ";")
             if below.next.text == index:
                 below.take()
-        if below.accept("≠"):
+        if below.accept("∈"):
+            lower, upper = below.members()
+        elif below.accept("≠"):
             skip = below.expression()
         elif below.accept("≤"):
             upper = below.expression()
@@ -156,6 +161,16 @@ class Parser(Atoms):
         if outermost is NONE:
             return total
         return branch("sum", at, total, lower, outermost, NONE, text=upper.args[0].spelled)
+
+    def members(self) -> tuple[Node, Node]:
+        """The first and the last of [n] or {1, …, n}."""
+        opening = self.next
+        listed = self.bracketed().args if opening.kind in ("[", "\\{") else ()
+        if opening.kind == "[" and len(listed) == 1:
+            return Node("num", opening.at, "1"), listed[0]
+        if [each.text for each in listed[:-1]] in (["0", "…"], ["1", "…"], ["0", "1", "…"], ["1", "2", "…"]):
+            return listed[0], listed[-1]
+        raise Unreadable("a sum is read over [n] or {1, …, n}, and over no other set", opening.at)
 
     def sum(self) -> Node:
         self.take()
@@ -211,6 +226,19 @@ class Parser(Atoms):
             return self.scripted(self.differentiate(operator, self.called(self.subscripted(self.atom()))))
         return self.operate(operator)
 
+    def _physics(self) -> Node:
+        r"""\pdv{E}{w}, \pdv[2]{E}{w}, \pdv{E}{w}{b}, or the `operator` \pdv{w}."""
+        token = self.take()
+        order = label(self.enclosed("[", "]")) if self.next.kind == "[" else "1"
+        arguments = [self.whole(self.argument())]
+        while self.next.kind == "{" and len(arguments) < 3:
+            arguments.append(self.whole(self.argument()))
+        if order not in ORDERS or (order != "1" and len(arguments) == 3):
+            raise Unreadable("the order of this derivative cannot be read", token.at)
+        variables = (arguments[1:] or arguments) * int(order)
+        operator = branch("operator", token.at, *variables, text="partial" if token.text == "pdv" else "total")
+        return self.differentiate(operator, arguments[0]) if arguments[1:] else operator
+
     def _slashed(self, sign: Token) -> Node:
         """The rest of ∂E/∂w or d/dx."""
         top: list[Token] = []
@@ -234,7 +262,7 @@ class Parser(Atoms):
 
     def fraction(self, top: list[Token], bottom: list[Token], at: int) -> Node:
         """A quotient, a derivative, or the `operator` d/dx that still needs its operand."""
-        above, below = self.within(top, at), self.within(bottom, at)
+        above, below = self.within(_opened(top), at), self.within(_opened(bottom), at)
         sign = above.next.text
         if (
             sign not in ("∂", "d")
@@ -251,7 +279,9 @@ class Parser(Atoms):
             below.take()
             times = below.order()
             variable = below.scripted(below.atom())
-            if variable.kind == "pow" and variable.args[1].text in ORDERS:
+            # In ∂ℓ/∂σ² the variable is the variance.
+            is_variance = order == 1 and variable.kind == "pow" and variable.args[0].text in _DEVIATIONS
+            if variable.kind == "pow" and variable.args[1].text in ORDERS and not is_variance:
                 variable, times = variable.args[0], int(variable.args[1].text)
             variables += [variable] * times
         below.finish()
@@ -268,6 +298,15 @@ class Parser(Atoms):
         for variable in reversed(operator.args):
             body = branch("derivative", operator.at, body, variable, text=operator.text)
         return body
+
+
+def _opened(tokens: list[Token]) -> list[Token]:
+    """{∂w}² without its braces."""
+    if len(tokens) < 3 or tokens[0].kind != "{" or tokens[1].kind != "∂":
+        return tokens
+    cursor = Cursor(tokens, 0)
+    inside = cursor.enclosed("{", "}")
+    return tokens if any(token.kind == "over" for token in inside) else inside + _opened(tokens[cursor.position :])
 
 
 def _filled(total: Node, body: Node) -> Node:

@@ -15,6 +15,8 @@ def refuse_misreadings(trial: Trial, roles: Roles) -> None:
     for part in trial.problem.parts:
         if isinstance(part, t.Transpose | t.Norm) and part.arg.parts and not trial.clashes:
             _refuse_numbers_as_vectors(part, trial)
+        elif isinstance(part, t.Sum) and _runs_over_a_vector(part, trial):
+            raise InputError("a sum over the entries of a vector needs an index, or 1_n^T in its place")
 
 
 def refuse_guessed_misfit(trial: Trial) -> None:
@@ -23,6 +25,11 @@ def refuse_guessed_misfit(trial: Trial) -> None:
     guessed = any(isinstance(part, t.Apply) or trial.wide.get(key_of(part) or Key("")) is False for part in parts)
     if guessed and not trial.problem.declared:
         raise InputError(r"no shapes were found that fit: declare them, as in X \in \mathbb{R}^{n \times p}")
+
+
+def _runs_over_a_vector(total: t.Sum, trial: Trial) -> bool:
+    is_blind = total.style == "bare" and total.index not in total.body.free
+    return is_blind and any(_is_wide(trial, Key(symbol.name)) for symbol in total.body.free)
 
 
 def _is_wide(trial: Trial, key: Key) -> bool:

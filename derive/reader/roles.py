@@ -9,17 +9,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from derive.reader.syntax import Node, items, spell
-from derive.reader.usage import (
-    INDEX_LETTERS,
-    Position,
-    Usage,
-    Use,
-    has_index_letter,
-    has_matrix_signs,
-    head_of,
-    positions,
-)
+from derive.reader.conventions import families, has_euler, has_kronecker, has_unit_vectors
+from derive.reader.positions import INDEX_LETTERS, Position, position, positions
+from derive.reader.syntax import Node, items, spell, unbracketed
+from derive.reader.usage import Usage, Use, has_index_letter, has_matrix_signs, head_of
 from derive.terms import Context, Sym
 
 LOSSES = (r"\math", r"\ell", *"EJLSQ")
@@ -67,10 +60,14 @@ class Roles(Usage):
         self.squares = {name[:-4] for name in self.defined if name.endswith("^{2}")} - unsquared
         """Names such as R that occur only squared, where the square is defined."""
         self._find_functions(given, set(values))
+        self._find_differentiated_entries()
         self._find_indexed_data()
         self._find_bare_data()
         self.count = self._count_letter()
-        self.euler = self._has_euler()
+        self.euler = has_euler(self)
+        self.kronecker = has_kronecker(self)
+        self.unit_vectors = has_unit_vectors(self)
+        self.families = families(self)
 
     def _has_entries(self, stem: str) -> bool:
         return any(use.name.text == stem and (not use.name.sub or use.name.sub in self.indices) for use in self.uses)
@@ -96,7 +93,33 @@ class Roles(Usage):
 
     def _scripts(self, name: Node) -> tuple[tuple[Position, ...], tuple[Position, ...]]:
         """The positions in the superscript, as in x^{(i)}, and in the subscript."""
-        return (name.sup[:1] == "(" and positions(name.sup[1:-1])) or (), (name.sub and positions(name.sub)) or ()
+        below = (name.sub and positions(name.sub)) or ()
+        if len(below) == 2 and name.sub[0].isdigit() and self._is_strided(name.text):
+            below = (doubled,) if (doubled := position(name.sub)) else below
+        return (name.sup[:1] == "(" and positions(name.sup[1:-1])) or (), below
+
+    def _is_strided(self, stem: str) -> bool:
+        """Whether x_{2i} is at 2i, as it is beside x_i or x_{2i−1}, and not the second predictor, beside x_{1i}."""
+        found = [positions(use.name.sub) or () for use in self.uses if use.name.text == stem]
+        is_numbered = any(len(each) == 2 and each[0] == Position("", 1) for each in found)
+        is_listed = any(len(each) == 1 and each[0].letter in self.indices for each in found)
+        return is_listed and not is_numbered and self.axes.get(stem, self.axes.get(stem.upper(), 0)) < 2
+
+    def _find_differentiated_entries(self) -> None:
+        """The w₁ of ∂/∂w₁ ‖w‖² and the a₁₁ of ∂/∂a₁₁ tr A are entries of what the body holds."""
+        for derivative in self.derivatives:
+            by = unbracketed(derivative.args[1])
+            if by.kind != "name" or not re.fullmatch("[1-9]{1,2}", by.sub) or by.text in self.with_intercept:
+                continue
+            body = [derivative.args[0]]
+            body += [self.equations[part.spelled] for part in body[0].walk() if part.spelled in self.equations]
+            names = {part.spelled for each in body for part in each.walk()}
+            if by.spelled in names or by.spelled in self.named:
+                continue
+            if len(by.sub) == 2 and by.text.upper() in names:
+                self.data[by.text] = 2
+            elif by.text in names and any(map(has_matrix_signs, body)) and not by.text.isupper():
+                self.data[by.text] = 1
 
     def _find_indexed_data(self) -> None:
         scripted = [
@@ -221,7 +244,7 @@ class Roles(Usage):
         """The indices that are free in `node`, in order."""
         if node.kind == "name":
             found = indexed.positions if (indexed := self.indexed(node)) else ()
-            return [place.letter for place in found if place.letter in self.indices]
+            return [letter for place in found for letter in place.letters if letter in self.indices]
         if node.kind == "bar":
             return [] if node.sub != "outside" else self.index_letters(node.args[0])
         letters = [letter for arg in node.args for letter in self.index_letters(arg)]
@@ -265,11 +288,3 @@ class Roles(Usage):
                 self.parameters.pop(letter, None)
                 return letter
         return "n"
-
-    def _has_euler(self) -> bool:
-        uses = [use for use in self.uses if use.name.text == "e"]
-        if "e" in self.named or "e" in self.defined or "e" in self.variables or "e" in self.data:
-            return False
-        if any(use.name.sub or use.name.font or use.under in ("transpose", "prime", "norm") for use in uses):
-            return False
-        return any(use.under in ("pow", "square", "t", "function") or use.name.sup for use in uses)

@@ -11,12 +11,14 @@ from typing import NamedTuple, cast
 
 from derive import terms as t
 from derive.errors import TooLarge
+from derive.reader.idioms import without_idioms
 from derive.reader.inference import infer
 from derive.reader.meaning import Meaning
 from derive.reader.problem import Key, Problem, key_of
 from derive.reader.refusals import refuse_misreadings
 from derive.reader.roles import Roles
 from derive.reader.shaping import Shaping
+from derive.reader.sizes import dim_of
 from derive.reader.statements import Line, pointing_into
 from derive.reader.syntax import STANDARD, Node, Reading, Unreadable, unbracketed
 from derive.reader.trial import Trial
@@ -45,6 +47,7 @@ def read(
     symbols: Iterable[t.Sym] = (),
     reading: Reading = STANDARD,
 ) -> Read:
+    subjects, given, variables = without_idioms(subjects, given, variables)
     terms = [part for d in known.definitions for part in (d.head, d.body)]
     terms += [side for fact in known.facts for side in (fact.left, fact.right)]
     settled = [*sorted({s for term in terms for s in term.free}, key=lambda s: (s.name, s.declared)), *symbols]
@@ -143,9 +146,10 @@ class _Setting(Meaning):
         ]
 
     def take(self, line: Node) -> None:
-        roles = self.roles
-        if line.kind == "chain" and line.sup not in ("", roles.count) and roles.count in {*roles.plain, *roles.sizes}:
-            raise Unreadable(f"a declaration holds for all {roles.count} points, not for the first {line.sup}", line.at)
+        if line.kind == "chain" and line.sup and self._is_used_beyond(line):
+            raise Unreadable(f"a declaration holds for all the points, not for the first {line.sup}", line.at)
+        if line in self.roles.families.values():
+            return
         if line.kind == "member":
             for name in line.args[:-1]:
                 self._member(name, line.args[-1])
@@ -162,6 +166,24 @@ class _Setting(Meaning):
             letters = [side.spelled for side in line.args]
             if line.text == "=" and set(letters) <= self.roles.sizes.keys():
                 self.problem.same_sizes.append((letters[0], letters[1]))
+
+    def _is_used_beyond(self, line: Node) -> bool:
+        """Whether data that is declared for i = 1, …, m is counted to anything else."""
+        roles = self.roles
+        stems = {part.text for part in line.args[0].walk() if part.kind == "name" and roles.data.get(part.text) == 1}
+        sums = [
+            use.binder
+            for use in roles.uses
+            if use.name.text in stems
+            and use.binder
+            and roles.index_letters(use.name) == [use.binder.text]
+            and use.binder.kind == "sum"
+        ]
+        ends = [each.args[2] for each in sums if each.args[2].kind != "none" and not each.sub]
+        sizes = [dim_of(self.term(end)) for end in ends]
+        if any(size is None or size.letters != (line.sup,) or size.constant > 0 for size in sizes):
+            return True
+        return line.sup != roles.count and roles.count in {*roles.plain, *roles.sizes}
 
     def _is_about_each_point(self, line: Node) -> bool:
         """Whether this is ŷ = a + bx or x > 0, where x is data that shows no index."""

@@ -91,6 +91,11 @@ class Shaping:
             self._letters = (letter for letter in chain([self.roles.count], self._letters))
         for _, shape in shapes:
             self.shape(shape)
+        # In 1ᵀ1 = n, nothing but the n says how long the vector is.
+        if len(counted := self.roles.sizes.keys() & self.roles.plain) == 1:
+            for part in trial.problem.parts:
+                if isinstance(part, t.Ones | t.Identity) and is_unknown(trial.value(part.size)):
+                    trial.unify(part.size, Dim.of(min(counted)))
 
     def size(self, size: Dim) -> Dim:
         for letter in self.trial.value(size).letters:
@@ -140,6 +145,10 @@ class Shaping:
                 return t.Identity(self.size(size), sized)
             case t.Ones(size):
                 return t.UNITY if self.size(size) == ONE else t.Ones(self.size(size))
+            case t.Unit(index, size):
+                return t.Unit(index, self.size(size))
+            case t.Add(terms) if id(term) in self.trial.spread:
+                return _spread([self.term(each) for each in terms])
             case t.Zero(shape):
                 return t.zero(self.shape(shape))
             case t.Apply():
@@ -147,6 +156,9 @@ class Shaping:
             case t.Binder():
                 return replace(term.map(self.term), index=term.index)
         shaped = term.map(self.term)
+        if isinstance(shaped, t.Pow) and t.number_in(shaped.exponent) == 2:
+            rows, cols = _shape_or_number(shaped.base)
+            return replace(shaped, base=t.Norm(shaped.base)) if cols == ONE != rows else shaped
         return self._settle(shaped) if isinstance(shaped, Dot | t.Call | t.Derivative) else shaped
 
     def _settle(self, term: Dot | t.Call | t.Derivative) -> t.Term:
@@ -173,6 +185,15 @@ class Shaping:
             term = replace(term, body=t.transpose(term.body))
         layout = self.trial.problem.layout
         return t.Transpose(term) if layout == "rows" or (layout == "jacobian" and first != SCALAR) else term
+
+
+def _spread(terms: list[t.Term]) -> t.Term:
+    """The sum, with each number added to every entry of the vector."""
+    shapes = [_shape_or_number(term) for term in terms]
+    ones = next((t.Ones(shape.rows) for shape in shapes if shape != SCALAR), t.UNITY)
+    return t.Add(
+        tuple(t.mul(term, ones) if shape == SCALAR else term for term, shape in zip(terms, shapes, strict=True))
+    )
 
 
 def _shape_or_number(term: t.Term) -> Shape:

@@ -112,6 +112,9 @@ WORDS = {name: f"\\{name}" for name in GREEK if name not in ("nu", "xi", "ell")}
 ACRONYMS = _table(
     {"name": "SS SSE SSR SST SSTO SSM RSS TSS ESS MSS MSE MSR MAE RMSE SSD SXX SXY SYY NLL Var Cov OLS WLS GLS MLE MAP"}
 )
+CALLS = ("sum", "mean", "norm")
+"""Words that are read before a bracket, as in a shell."""
+PHYSICS = {r"\norm": "closed", r"\pdv": "dv", r"\dv": "dv"}
 UNSUPPORTED = _table({"word": "mean sum prod var cov std max min norm dot sign sgn lim mod cot sec csc asin acos pow"})
 SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁱⁿᵀ", "0123456789-+()inT", strict=True))
 SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₙₘₜₓₚ", "0123456789+-ijknmtxp", strict=True))

@@ -95,7 +95,10 @@ class _Statements(Parser):
             sides.append(self.expression())
         if not signs:
             return subjects
-        return [branch("chain", at, subject, *sides, text=signs) for subject in subjects]
+        chains = [branch("chain", at, subject, *sides, text=signs) for subject in subjects]
+        if signs in ("=", "≔") and subjects[-1].spelled and self.accept("∈"):
+            return [branch("member", at, *subjects, self.set()), *chains]
+        return chains
 
     def set(self) -> Node:
         """ℝ with its sizes and signs, ℕ, the symmetric matrices, an interval, or a few numbers."""

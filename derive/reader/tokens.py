@@ -25,6 +25,8 @@ _MATRICES = re.compile(r"\\sum|\\top|\^\{?(T|-1)|\\in\b|\\succ|'|\\math|\\bold")
 _DELTA_AS_PARTIAL = re.compile(r"frac\s*\{\s*\\delta\b[^=]{0,200}?\}\s*\{\s*\\delta\s*[\\{A-Za-z]")
 _PYTHON_ESCAPE = re.compile(r"[\a\b\f\v][a-z]|\t(heta|imes|op|ext|ilde|frac)|\nabla|\right")
 _CHANGE = re.compile(r"\s*([a-z](?![a-z])|\\(?:beta|theta)\b)")
+_TRANSPOSE_BEFORE = re.compile(r"\{\s*\}\s*\^\s*(t|\{\s*t\s*\}|\{?\\math[a-z]+\s*(\{t\}|t)\}?)")
+_PRIMED_INDEX = re.compile(r"(?:\\sum|∑)[^_]{0,9}_\{\s*([a-z])'")
 _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 _SEPARATOR = re.compile(r"[\s,]*(and|where|with|for|for all)[\s,]*")
 _PLAIN_ACCENT = re.compile(r"_(hat|bar|tilde)(?![A-Za-z])")
@@ -129,7 +131,10 @@ class _Tokenizer:
             self.next_font = ""
 
     def operator(self, sign: str) -> None:
-        if sign == "{":
+        if sign == "{" and (before := _TRANSPOSE_BEFORE.match(self.source, self.start)):
+            self.at = before.end()
+            self.emit("ᵗ")
+        elif sign == "{":
             self.open_brace()
         elif sign == "}":
             self.close_brace()
@@ -162,11 +167,19 @@ class _Tokenizer:
         self.font = brace.font_outside
         if brace.shown and self.tokens[-1].kind == "{" and (len(self.tokens) < 2 or self.tokens[-2].kind not in "^_"):
             self.tokens.pop()
+        elif brace.shown and self._holds_only_a_function():
+            del self.tokens[-2]
         elif brace.shown:
             self.emit("}")
         if brace.labelled and (script := re.compile(r"\s*[_^]").match(self.source, self.at)):
             self.at = script.end()
             self.argument()
+
+    def _holds_only_a_function(self) -> bool:
+        r"""Whether the braces that end here are those of \mathop{\mathrm{tr}}."""
+        if self.tokens[-1].kind != "function" or self.tokens[-2].kind != "{":
+            return False
+        return len(self.tokens) < 3 or self.tokens[-3].kind not in ("^", "_")
 
     def argument(self) -> str:
         """Takes the next argument of a command, as text."""
@@ -189,6 +202,8 @@ class _Tokenizer:
         elif plain := _PLAIN_ACCENT.match(self.source, self.at):
             self.at = plain.end()
             self.emit(plain[1])
+        elif self.source.startswith("'", self.at) and name in _PRIMED_INDEX.findall(self.source):
+            self.at, name = self.at + 1, name + "'"
         self.emit("letter", name)
         if plain := _PLAIN_SUBSCRIPT.match(self.source, self.at):
             self.at = plain.end()
@@ -203,6 +218,10 @@ class _Tokenizer:
             self.emit("function", text)
         elif text in table.ACRONYMS or text in self.names:
             self.letter(rf"\mathrm{{{text}}}")
+        elif text in table.CALLS and self.source.startswith("(", self.at):
+            self.emit("closed", text)
+        elif text == "sum" and self.source.startswith("_", self.at):
+            self.emit("∑")
         elif text in ("Sxx", "Sxy", "Syy"):
             self.emit("letter", "S")
             self.script("_", text[1:])
@@ -266,6 +285,8 @@ class _Tokenizer:
         elif name in table.INVISIBLE:
             if table.INVISIBLE[name] != "alone":
                 self.argument()
+        elif name in table.PHYSICS:
+            self.emit(table.PHYSICS[name], name[1:])
         elif name == r"\bf":
             self.font = table.BOLD[name]
         elif name in table.BOLD:

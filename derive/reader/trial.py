@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
-from itertools import count as counter
 
 from derive import terms as t
+from derive.reader.positions import INDEX_LETTERS
 from derive.reader.problem import Column, Dot, Key, Problem, is_capital, key_of
 from derive.reader.sizes import Sizes, dim_of, is_unknown
-from derive.reader.usage import INDEX_LETTERS
 from derive.terms import ONE, SCALAR, Dim, Shape
 
 
@@ -32,9 +32,13 @@ class Trial(Sizes):
         """Pairs of a length and the last position that a sum takes in it."""
         self.ranges: dict[str, Dim] = {}
         self.open_ranges: list[Dim] = []
-        self.fresh = counter()
+        self.fresh = itertools.count()
         self.general: list[tuple[Key, Shape]] = []
         self.strain = 0.0
+        self.spread: set[int] = set()
+        """The sums in which a number is added to each entry of a vector."""
+        self.zero_blocks: list[Dim] = []
+        """Sizes of a 0 beside blocks, which are 1 if nothing else settles them."""
         for name in problem.definitions:
             self.body(name)
         for line in (*problem.subjects, *problem.facts):
@@ -44,6 +48,8 @@ class Trial(Sizes):
             else:
                 self.of(line)
         self.link()
+        for size in self.zero_blocks:
+            self.default_to_one(size)
         self.strain += self.shrunk() + 1.5 * sum(
             is_capital(k.name) and not k.data and not w for k, w in self.wide.items()
         )
@@ -154,6 +160,10 @@ class Trial(Sizes):
         """Whether a number could be a vector instead. `entries` allows that of x_i."""
         if (key := key_of(term)) is not None:
             return self.wide.get(key) is False and (entries or not key.data)
+        if isinstance(term, t.Mean):
+            # In x − x̄, the mean is taken from each entry of the vector x.
+            data = key_of(term.body)
+            return data is not None and self.wide.get(Key(data.name)) is False
         widens = (self._could_widen(part, entries) for part in term.parts)
         if isinstance(term, t.Mul):
             return all(self.of(factor) is SCALAR for factor in term.factors) and any(widens)
@@ -170,11 +180,7 @@ class Trial(Sizes):
             case t.Mul(factors):
                 return self.product(factors)
             case t.Add() | t.Hadamard():
-                shapes = [self.widely(part) if isinstance(term, t.Hadamard) else self.of(part) for part in term.parts]
-                widest = next((k for k, shape in enumerate(shapes) if shape is not SCALAR), 0)
-                for part, shape in sorted(zip(term.parts, shapes, strict=True), key=lambda pair: pair[1] is SCALAR):
-                    self.require(shapes[widest], shape, part, term.parts[widest])
-                return self.shape(shapes[widest])
+                return self.alike(term)
             case t.Neg(arg):
                 return self.of(arg)
             case t.Binder():
@@ -186,7 +192,8 @@ class Trial(Sizes):
                 return self.prefer_number(self.of(exponent), exponent)
             case t.Pow(base, exponent):
                 self.require(self.of(exponent), SCALAR, exponent)
-                return self.square(self.of(base), base)
+                shape = self.of(base)
+                return SCALAR if self.is_vector(shape) and t.number_in(exponent) == 2 else self.square(shape, base)
             case t.Transpose(arg):
                 return self.shape(self.widely(arg, entries=True).transposed)
             case t.Norm(arg):
@@ -214,9 +221,42 @@ class Trial(Sizes):
             case t.Identity(size):
                 self.plural.update(self.value(size).letters)
                 return self.shape(Shape(size, size))
+            case t.Unit(index, size):
+                self.plural.update(self.value(size).letters)
+                self.locate(index, size)
+                return self.shape(Shape(size, ONE))
             case t.Ones(size):
                 return self.shape(Shape(size, ONE))
         return self.shape(term.shape)
+
+    def alike(self, term: t.Add | t.Hadamard) -> Shape:
+        """The one shape of the operands."""
+        parts = term.parts
+        shapes = [self.widely(part) if isinstance(term, t.Hadamard) else self.of(part) for part in parts]
+        widest = next((k for k, shape in enumerate(shapes) if shape is not SCALAR), None)
+        if widest is None:
+            return SCALAR
+        for part, shape in sorted(zip(parts, shapes, strict=True), key=lambda pair: pair[1] is SCALAR):
+            is_column = shape is SCALAR and self.value(shapes[widest].cols) == ONE
+            if is_column and isinstance(term, t.Add) and self.is_surely_a_number(part):
+                self.spread.add(id(term))
+            else:
+                self.require(shapes[widest], shape, part, parts[widest])
+        return self.shape(shapes[widest])
+
+    def is_surely_a_number(self, term: t.Term) -> bool:
+        """Whether this is made of numerals, declared numbers and the means of vectors."""
+        if isinstance(term, t.Mean) and (key := key_of(term.body)):
+            return self.shape(self.shapes.get(Key(key.name), SCALAR)) is not SCALAR
+        if isinstance(term, t.Sym):
+            return self.problem.declared.get(Key(term.name)) is SCALAR
+        kinds = t.Num | t.Const | t.Neg | t.Add | t.Mul | t.Div | t.Pow
+        return isinstance(term, kinds) and all(map(self.is_surely_a_number, term.parts))
+
+    def is_vector(self, shape: Shape) -> bool:
+        """Whether this is a column that cannot turn out to be a number."""
+        rows, cols = self.shape(shape)
+        return cols == ONE != rows and (not is_unknown(rows) or rows.letters[0] in self.plural)
 
     def entry(self, term: t.Entry, likely_wide: bool = False) -> Shape:
         if (key := key_of(term)) is None:
@@ -349,8 +389,14 @@ class Trial(Sizes):
         self.require(Shape(body.cols, variable.cols), SCALAR, place)
         return self.shape(Shape(variable.rows, body.rows))
 
+    def default_to_one(self, size: Dim) -> None:
+        if is_unknown(size := self.value(size)) and size.letters[0][1] != "t":
+            self.unify(size, ONE)
+
     def blocks(self, rows: Sequence[Sequence[t.Term]]) -> Shape:
         shapes = [[self.of(cell) for cell in row] for row in rows]
+        cells = zip(itertools.chain(*rows), itertools.chain(*shapes), strict=True)
+        has_blocks = any(shape is not SCALAR and not isinstance(cell, t.Zero | t.Ones) for cell, shape in cells)
         for row, row_shapes in zip(rows, shapes, strict=True):
             for column, (cell, shape) in enumerate(zip(row, row_shapes, strict=True)):
                 self.require(
@@ -359,7 +405,9 @@ class Trial(Sizes):
         for row, row_shapes in zip(rows, shapes, strict=True):
             for cell, shape in zip(row, row_shapes, strict=True):
                 if isinstance(cell, t.Zero | t.Ones) and not any(isinstance(other, t.Identity) for other in row):
-                    for size in shape:
-                        if is_unknown(size := self.value(size)) and size.letters[0][1] != "t":
-                            self.unify(size, ONE)
+                    if isinstance(cell, t.Zero) and has_blocks:
+                        self.zero_blocks += shape
+                    else:
+                        for size in shape:
+                            self.default_to_one(size)
         return self.shape(Shape(Dim.total(row[0].rows for row in shapes), Dim.total(shape.cols for shape in shapes[0])))

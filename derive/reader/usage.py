@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.reader.cursor import POSITION
+from derive.reader.positions import INDEX_LETTERS, positions
 from derive.reader.syntax import NONE, Node, items, unbracketed
 from derive.terms import ONE, SCALAR, Apply, Context, Entry, Sym
 
-INDEX_LETTERS = frozenset("ijklt")
-
-
-class Position(NamedTuple):
-    """i + 1 is ("i", 1), and 3 is ("", 3)."""
-
-    letter: str
-    offset: int
+__all__ = [
+    "INDEX_LETTERS",
+    "Usage",
+    "Use",
+    "has_index_letter",
+    "has_matrix_signs",
+    "head_of",
+    "positions",
+    "unscripted",
+]
 
 
 class Use(NamedTuple):
@@ -30,14 +31,11 @@ class Use(NamedTuple):
     given: bool
 
 
-@lru_cache(maxsize=1024)
-def positions(script: str) -> tuple[Position, ...] | None:
-    """The positions that a subscript could be: i, i+1, ij, i1 or i,j."""
-    pieces = [script] if POSITION.fullmatch(script) else script.split(",") if "," in script else list(script)
-    found = [POSITION.fullmatch(piece) for piece in pieces]
-    if len(found) > 2 or not all(found):
-        return None
-    return tuple(Position(m[1], int(m[2] or 0)) if m[1] else Position("", int(m[0])) for m in found if m)
+def unscripted(node: Node) -> tuple[str, str]:
+    """The stem and the subscript of m_n or x̄_n."""
+    if node.kind == "bar" and node.args[0].kind == "name":
+        return rf"\bar{{{node.args[0].text}}}", node.args[0].sub
+    return (node.text, node.sub) if node.kind == "name" and not node.sup else ("", "")
 
 
 def head_of(node: Node) -> Node | None:
@@ -74,6 +72,10 @@ class Usage:
         self.sizes: dict[str, None] = {}
         self.matrices: set[str] = set()
         self.sums: list[Node] = []
+        self.derivatives: list[Node] = []
+        self.products: list[Node] = []
+        self.equations: dict[str, Node] = {}
+        """The given lines that have a name on their left."""
         self.named: set[str] = set()
         """Spellings that are declared or defined, and so are names whatever their scripts."""
         self.axes: dict[str, int] = {}
@@ -137,6 +139,7 @@ class Usage:
                 self.defined.add(head.text)
             else:
                 self.defined.add(head.spelled)
+                self.equations.setdefault(head.spelled, line)
                 if explicit or head.kind == "bar" or not (head.sub.isdigit() and line.args[1].kind in ("num", "neg")):
                     self.named.add(head.spelled)
 
@@ -165,7 +168,9 @@ class Usage:
         elif kind == "derivative":
             self._visit(args[0], "derivative", binder, given)
             self._visit(args[1], "", None, given)
-            self.variables.add(unbracketed(args[1]).spelled)
+            by = unbracketed(args[1])
+            self.variables.add((by.args[0] if by.kind == "pow" else by).spelled)
+            self.derivatives.append(node)
         elif kind == "div":
             self._visit(args[0], "", binder, given)
             self._visit(args[1], "divisor", binder, given)
@@ -173,6 +178,8 @@ class Usage:
             self._visit(args[0], "square" if args[1].text == "2" and args[1].kind == "num" else "pow", binder, given)
             self._visit(args[1], "", binder, given)
         elif kind != "bar":
+            if kind == "mul":
+                self.products.append(node)
             if kind in ("mul", "norm"):
                 self._note_matrices(args, in_norm=kind == "norm")
             passed = under if under == "divisor" else "t" if node.text == "t" and kind == "transpose" else kind
