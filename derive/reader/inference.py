@@ -65,6 +65,8 @@ def _surely_wide(parts: list[t.Term]) -> set[Key]:
     wide: list[t.Term] = []
     gradients = [part.variable for part in parts if isinstance(part, t.Derivative) and part.style == "nabla"]
     for part in parts:
+        if not part.parts:
+            continue
         if isinstance(part, t.Transpose | t.Norm) or (isinstance(part, Dot) and part.inner):
             wide += [arg for arg in part.parts if not (isinstance(arg, t.Entry) and len(arg.indices) > 1)]
         elif isinstance(part, t.Entry) and len(part.indices) > 1:

@@ -31,6 +31,9 @@ def spelled_out(declaration: str) -> list[str]:
     if not subject or "=" in subject or not _WORDS.fullmatch(words):
         return [declaration]
     names, *shape = re.split(r"\\in\b|∈", subject)
+    # The "not" of "A not symmetric" is no matrix, and orthogonal vectors are another thing.
+    if re.search(r"(?<![\\A-Za-z])[a-z]{2}", names) or not re.search("[A-Z]", names):
+        return [declaration]
     relations = [relation for name, each in _MEANINGS.items() if re.search(name, words) for relation in each]
     matrices = re.split(r",(?![^{(]*[})])", names)
     return [subject] * bool(shape) + [each.replace("#", f"({matrix})") for matrix in matrices for each in relations]

@@ -13,7 +13,7 @@ def refuse_misreadings(trial: Trial, roles: Roles) -> None:
         if _is_wide(trial, Key(letter)):
             raise InputError(f"{letter} is used both as a size and as a vector or a matrix")
     for part in trial.problem.parts:
-        if isinstance(part, t.Transpose | t.Norm) and part.arg.parts and not trial.clashes:
+        if isinstance(part, (t.Transpose, t.Norm)) and part.arg.parts and not trial.clashes:
             _refuse_numbers_as_vectors(part, trial)
         elif isinstance(part, t.Sum) and _runs_over_a_vector(part, trial):
             raise InputError("a sum over the entries of a vector needs an index, or 1_n^T in its place")

@@ -59,6 +59,8 @@ class Roles(Usage):
         unsquared = {use.name.spelled for use in self.uses if use.under != "square"} | self.named
         self.squares = {name[:-4] for name in self.defined if name.endswith("^{2}")} - unsquared
         """Names such as R that occur only squared, where the square is defined."""
+        self._settled: dict[tuple[str, str, str], Indexed | None] | None = None
+        """What `indexed` has answered, once no role can change any more."""
         self._find_functions(given, set(values))
         self._find_differentiated_entries()
         self._find_indexed_data()
@@ -68,6 +70,7 @@ class Roles(Usage):
         self.kronecker = has_kronecker(self)
         self.unit_vectors = has_unit_vectors(self)
         self.families = families(self)
+        self._settled = {}
 
     def _has_entries(self, stem: str) -> bool:
         return any(use.name.text == stem and (not use.name.sub or use.name.sub in self.indices) for use in self.uses)
@@ -177,7 +180,15 @@ class Roles(Usage):
 
     def indexed(self, name: Node) -> Indexed | None:
         """`name` as an entry of some data, or None if its scripts are part of its name."""
-        if not (name.sub or name.sup) or name.spelled in self.named or name.spelled in self.parameters:
+        if not (name.sub or name.sup):
+            return None
+        known, key = {} if self._settled is None else self._settled, (name.text, name.sub, name.sup)
+        if key not in known:
+            known[key] = self._as_entry(name)
+        return known[key]
+
+    def _as_entry(self, name: Node) -> Indexed | None:
+        if (spelled := name.spelled) in self.named or spelled in self.parameters:
             return None
         if name.text in self.iterates or (name.text == "I" and "I" not in self.named and name.sub not in self.bound):
             return None

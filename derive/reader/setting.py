@@ -68,7 +68,8 @@ def read(
     problem.subjects = [each for part in parts for each in (part if isinstance(part, list) else [part])] + unknowns
     problem.plural = setting.plural
     problem.definitions.update({definition.name: definition for definition in setting.extra})
-    _limit_depth(problem.definitions)
+    if problem.definitions:
+        _limit_depth(problem.definitions)
     trial = infer(problem)
     refuse_misreadings(trial, roles)
     shaping = Shaping(trial, roles)

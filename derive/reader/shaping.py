@@ -141,14 +141,23 @@ class Shaping:
                 return t.Entry(self._symbol(base, data=True), indices, style)
             case Column(t.Sym() as base):
                 return self._symbol(base, data=True)
+            case t.Mul(factors):
+                return t.Mul(tuple(map(self.term, factors)))
+            case t.Add(terms):
+                shaped_terms = tuple(map(self.term, terms))
+                return _spread(shaped_terms) if id(term) in self.trial.spread else t.Add(shaped_terms)
+            case t.Neg(arg):
+                return t.Neg(self.term(arg))
+            case t.Sum(body, index, lower, upper, None, shown):
+                return t.Sum(self.term(body), index, self.term(lower), self.term(upper), None, shown)
+            case t.Mean(body, index, lower, upper):
+                return t.Mean(self.term(body), index, self.term(lower), self.term(upper))
             case t.Identity(size, sized):
                 return t.Identity(self.size(size), sized)
             case t.Ones(size):
                 return t.UNITY if self.size(size) == ONE else t.Ones(self.size(size))
             case t.Unit(index, size):
                 return t.Unit(index, self.size(size))
-            case t.Add(terms) if id(term) in self.trial.spread:
-                return _spread([self.term(each) for each in terms])
             case t.Zero(shape):
                 return t.zero(self.shape(shape))
             case t.Apply():
@@ -187,7 +196,7 @@ class Shaping:
         return t.Transpose(term) if layout == "rows" or (layout == "jacobian" and first != SCALAR) else term
 
 
-def _spread(terms: list[t.Term]) -> t.Term:
+def _spread(terms: tuple[t.Term, ...]) -> t.Term:
     """The sum, with each number added to every entry of the vector."""
     shapes = [_shape_or_number(term) for term in terms]
     ones = next((t.Ones(shape.rows) for shape in shapes if shape != SCALAR), t.UNITY)

@@ -104,7 +104,7 @@ class Node:
     def spelled(self) -> str:
         """The canonical spelling of a name or of a bar over one; empty for anything else."""
         if self.kind == "name":
-            return spell(self.text, self.sub, self.sup)
+            return spell(self.text, self.sub, self.sup) if self.sub or self.sup else self.text
         if self.kind == "bar" and (name := self.args[0]).kind == "name":
             return spell(rf"\bar{{{name.text}}}", name.sub, name.sup)
         return ""

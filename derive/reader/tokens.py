@@ -84,7 +84,7 @@ class _Tokenizer:
             self.start, self.at = piece.span()
             text = piece[0]
             if piece.lastgroup == "blank":
-                self.gap = max(self.gap, BLANK)
+                self.gap = self.gap or BLANK
             elif piece.lastgroup == "word":
                 self.word(text)
             elif piece.lastgroup == "number":
