@@ -240,7 +240,8 @@ class Meaning(Letters):
             return t.Call("sqrt", self._weighted_square(node))
         inside = self.term(node.args[0])
         if node.sub == "1":
-            return Dot(t.Ones(self.unknown()), t.Call("abs", inside), True)
+            self.plural.update((length := self.unknown()).letters)
+            return Dot(t.Ones(length), t.Call("abs", inside), True)
         if node.sub not in ("", "2", "F"):
             raise Unreadable("only the norms with subscript 1, 2, F or a matrix are read", node.at)
         return t.Norm(inside, node.sub)

@@ -157,11 +157,19 @@ class Roles(Usage):
             # In a claim, x₀ can be a further point. A function's argument, a vector and a mean need a first entry.
             is_whole = (name in self.whole or self.data[name] == 2) and len({upper for _, upper in limits}) == 1
             has_mean = name in averaged and [upper.kind for _, upper in limits] == ["add"]
-            if any(lower.text == "0" for lower, _ in limits) and (is_whole or has_mean or not self.has_claims):
+            # A vector of length n has no room for the n + 1 entries from 0 to n.
+            ends = [upper for lower, upper in limits if lower.text == "0"]
+            if self.has_claims and self.lengths.get(name) in ends:
+                continue
+            if ends and (is_whole or has_mean or not self.has_claims):
                 self.zero_based.add((name, axis))
         spellings = {use.name.spelled for use in self.uses}
         for name, length in self.lengths.items():
-            if spell(name, "0") in spellings - self.named and spell(name, str(length)) not in spellings:
+            if (
+                length.text.isdigit()
+                and spell(name, "0") in spellings - self.named
+                and spell(name, length.text) not in spellings
+            ):
                 self.zero_based.add((name, 0))
 
     def _is_summed(self, use: Use) -> bool:

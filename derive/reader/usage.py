@@ -80,7 +80,8 @@ class Usage:
         """Spellings that are declared or defined, and so are names whatever their scripts."""
         self.axes: dict[str, int] = {}
         """Declared names: 0 for a number, 1 for a vector and 2 for a matrix."""
-        self.lengths: dict[str, int] = {}
+        self.lengths: dict[str, Node] = {}
+        """Declared vectors, with their lengths."""
         self.parameters: dict[str, tuple[str, ...]] = {}
         """The functions, with the names of their arguments where they are defined."""
         self.defined: set[str] = set()
@@ -121,8 +122,8 @@ class Usage:
                 if not has_index_letter(name):
                     self.named.add(name.spelled)
                     self.axes[name.spelled] = axes
-                    if axes == 1 and sizes[0].kind == "num" and sizes[0].text.isdigit():
-                        self.lengths[name.spelled] = int(sizes[0].text)
+                    if axes == 1:
+                        self.lengths[name.spelled] = sizes[0]
         elif line.kind == "chain" and line.text[0] in "=≔" and not line.sub:
             left, explicit = line.args[0], line.text[0] == "≔"
             if left.kind == "pow" and left.args[0].kind == "name" and left.args[1].text == "2":

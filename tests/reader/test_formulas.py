@@ -54,6 +54,7 @@ def test_other_readings_of_an_ambiguous_formula():
     ("text", "given", "shapes"),
     [
         (r"\|y - Xw - b 1_n\|^2", (), "X:n×p w:p×1 y:n×1"),
+        (r"\|y - Xw\|_1", (), "X:n×p w:p×1 y:n×1"),
         (r"(y - Xw)^\top W (y - Xw)", (), "W:n×n X:n×p w:p×1 y:n×1"),
         (r"\|y - Xw\|^2 + \|\Gamma(w - w_0)\|^2", (), r"X:n×p \Gamma:q×p w:p×1 w_0:p×1 y:n×1"),
         (r"\frac1m \sum_i (y_i - w^\top x_i)^2", (), "w:p×1 x:m×p y:m×1"),
