@@ -151,6 +151,15 @@ PAIRS = {
         ([r"r_i := y_i - b"], r"\frac{\partial}{\partial r_k} \sum_i r_i^2", r"2 (y_k - b)", r"0"),
     ],
     "guards": [
+        ([r"\sqrt{x} y = 1"], r"x y^2", r"1", r"-1"),
+        (
+            [],
+            r"\sum_{j \ne k} (x_j + \sum_{i=1}^3 y_i x_k)",
+            r"\sum_{j \ne k} x_j + (n - 1) x_k (y_1 + y_2 + y_3)",
+            r"0",
+        ),
+        ([], r"x_k + \sum_{j=1}^3 \sum_{i=j}^3 x_i", r"x_k + x_1 + 2 x_2 + 3 x_3", r"x_k + 3 x_1"),
+        ([*SQUARE, r"A A = B"], r"A^{-2} B", r"I", r"A^2"),
         ([], r"\sqrt{xy} \sqrt{xy}", r"xy", r"\frac{x \sqrt{xy} \sqrt{yz}}{\sqrt{xz}}"),
         ([], r"\sqrt[4]{x}^4", r"x", r"\sqrt{x}"),
         (
@@ -273,6 +282,9 @@ def test_refutes_its_neighbour(given, left, equal, unequal):
     [
         ([], r"\sin(2x) = 2 \sin x \cos x", "tested"),
         ([], r"\sum_{i=3}^n 1 = n - 2", "tested"),
+        ([], r"AB = BA + A", "refuted"),
+        ([r"A \in \mathbb{R}^{900 \times 900}", r"A = A + I"], r"A = 0", "unknown"),
+        ([], r"\sin 2 = 2 \sin 1 \cos 1", "tested"),
         ([], r"(x - 7.3)^2 \ge 0.0001", "refuted"),
         (SQUARE, r"\|A\|_2^2 = \operatorname{tr}(A^\top A)", "unknown"),
         ([], r"\frac{\partial}{\partial \beta_0} \lambda \sum_{j=1}^p \beta_j^2 = 0", "proved"),
