@@ -157,9 +157,9 @@ class Roles(Usage):
             # In a claim, x₀ can be a further point. A function's argument, a vector and a mean need a first entry.
             is_whole = (name in self.whole or self.data[name] == 2) and len({upper for _, upper in limits}) == 1
             has_mean = name in averaged and [upper.kind for _, upper in limits] == ["add"]
-            # A vector of length n has no room for the n + 1 entries from 0 to n.
+            # A vector of length n is counted from 0 only by a sum to n − 1.
             ends = [upper for lower, upper in limits if lower.text == "0"]
-            if self.has_claims and self.lengths.get(name) in ends:
+            if self.has_claims and name in self.lengths and not any(_is_last(end, self.lengths[name]) for end in ends):
                 continue
             if ends and (is_whole or has_mean or not self.has_claims):
                 self.zero_based.add((name, axis))
@@ -307,3 +307,21 @@ class Roles(Usage):
                 self.parameters.pop(letter, None)
                 return letter
         return "n"
+
+
+def _is_last(end: Node, length: Node) -> bool:
+    """Whether the positions from 0 to `end` are `length` in number."""
+    (letters, constant), (own_letters, own_constant) = _size(end), _size(length)
+    return letters == own_letters and constant + 1 == own_constant
+
+
+def _size(node: Node) -> tuple[list[Node], int]:
+    """n − 1 as its letters and its constant."""
+    letters, constant = [], 0
+    for term in node.args if node.kind == "add" else (node,):
+        sign, number = (-1, term.args[0]) if term.kind == "neg" else (1, term)
+        if number.kind == "num" and number.text.isdigit():
+            constant += sign * int(number.text)
+        else:
+            letters.append(term)
+    return letters, constant
