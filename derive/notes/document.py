@@ -21,10 +21,10 @@ from derive.notes.links import Link
 from derive.notes.scanner import Formula, Given
 from derive.notes.sides import CONSTANTS, stem
 from derive.notes.sources import Excerpt
+from derive.reader.positions import INDEX_LETTERS
 from derive.reader.setting import read
 from derive.reader.statements import Line, parse
 from derive.reader.syntax import Node, Unreadable, items
-from derive.reader.usage import INDEX_LETTERS
 
 _SIZES = frozenset("nmNpd")
 _USUAL_FUNCTIONS = (*"fghpl", r"\sigma", r"\ell", r"\hat", r"\math", r"\phi")

@@ -8,9 +8,10 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from derive.notes.sources import Excerpt, Place
+from derive.reader.positions import positions
 from derive.reader.statements import parse
 from derive.reader.syntax import Node, Reading, Unreadable, unbracketed
-from derive.reader.usage import has_index_letter, has_matrix_signs, positions
+from derive.reader.usage import has_index_letter, has_matrix_signs
 
 # A sum that leaves its own index behind it was meant to run on, so that reading comes first.
 _FIRST = Reading(sums="index", slash="beside")

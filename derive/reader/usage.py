@@ -10,17 +10,6 @@ from derive.reader.positions import INDEX_LETTERS, positions
 from derive.reader.syntax import NONE, Node, items, unbracketed
 from derive.terms import ONE, SCALAR, Apply, Context, Entry, Sym
 
-__all__ = [
-    "INDEX_LETTERS",
-    "Usage",
-    "Use",
-    "has_index_letter",
-    "has_matrix_signs",
-    "head_of",
-    "positions",
-    "unscripted",
-]
-
 
 class Use(NamedTuple):
     """One occurrence of a name: what it stands directly under, and the innermost sum or bar around it."""
