@@ -26,6 +26,7 @@ LOSSES = {
 _PROGRAM = """
 import time
 import derive.render.documents
+import sympy.tensor.tensor  # SymPy imports it during its first addition
 from derive.catalogue import topic
 from derive.rules import minimize
 start = time.process_time()
