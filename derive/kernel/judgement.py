@@ -107,13 +107,13 @@ class _Case:
             return False
 
     def _tried(self) -> Verdict:
-        finder = self._search()
-        point = finder.counterexample()
         undeclared = [name for name in self.survey.functions if name not in self.context.functions]
         if undeclared:
             name = undeclared[0]
             reason = f"{Sym(name)} is an arbitrary function, and the claim does not follow for every function"
             return self._unknown(reason, rf"{name}(x) := \dots")
+        finder = self._search()
+        point = finder.counterexample()
         if point is not None:
             if any(isinstance(p, t.Apply) and [a.shape for a in p.args] != [SCALAR] for p in self.survey.parts):
                 return self._unknown("the claim does not hold for every function of several numbers")
